@@ -1,0 +1,1 @@
+"""A terminal game and laboratory for exploration in reinforcement learning."""

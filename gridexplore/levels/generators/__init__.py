@@ -1,0 +1,1 @@
+"""Kinds of level that draw themselves from a seed."""

@@ -1,0 +1,62 @@
+"""What every kind of level file has in common."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from msgspec import Meta
+
+from gridexplore import limits
+from gridexplore.arrays import Floats
+from gridexplore.errors import FieldError
+from gridexplore.options import Schema, Seed, doc
+from gridexplore.world.model import World
+
+Horizon = Annotated[int, Meta(ge=1, le=limits.HORIZON)]
+
+
+class Built(NamedTuple):
+    world: World
+    warnings: tuple[str, ...] = ()
+
+
+class Kind(Schema, frozen=True, kw_only=True):
+    """The keys of one kind of level file."""
+
+    name: Annotated[str, doc("The title; the file's name by default")] = ""
+    description: Annotated[str, doc("A line or two for the home screen")] = ""
+
+
+class Definition(Kind, frozen=True, kw_only=True):
+    """A level spelt out in full, with nothing left to draw. Exports and replays hold these."""
+
+    def build(self) -> Built:
+        raise NotImplementedError
+
+
+class Generated(Kind, frozen=True, kw_only=True):
+    """A level that draws its definition from a seed."""
+
+    seed: Annotated[Seed | None, doc("Which arrangement to draw")] = 0
+
+    def generate(self, rng: np.random.Generator) -> Definition:
+        raise NotImplementedError
+
+
+def as_array(key: str, nested: Sequence[Any]) -> Floats:
+    """Nested lists as an array with at least one entry."""
+    try:
+        array = np.array(nested, np.float64)
+    except ValueError:
+        raise FieldError(key, "its lists must all have the same length") from None
+    if not array.size:
+        raise FieldError(key, "must not be empty")
+    return array
+
+
+def as_distribution(key: str, chances: Sequence[float] | Floats, what: str = "the chances") -> Floats:
+    """Chances that add up to 1 but for rounding in their last digits, made exact."""
+    array = np.array(chances, np.float64)
+    if abs(array.sum() - 1) > 1e-6:
+        raise FieldError(key, f"{what} add up to {array.sum():.7g}, not 1")
+    return array / float(array.sum())

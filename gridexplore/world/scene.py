@@ -1,0 +1,69 @@
+"""How a world's states map onto a picture. Only the front ends read this."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from gridexplore.arrays import Ints
+
+
+class Role(Enum):
+    WALL = auto()
+    FLOOR = auto()
+    START = auto()
+    GOAL = auto()
+    HOLE = auto()
+    KEY = auto()
+    DOOR = auto()
+    COIN = auto()
+    CUSTOM = auto()
+
+
+class Tile(NamedTuple):
+    role: Role
+    reward: float = 0.0
+    ends: bool = False
+    to_start: bool = False
+    screen: bool = False  # a noisy TV
+
+
+class Inventory(NamedTuple):
+    has_key: bool = False
+    coins: int = 0  # bit i is set once the coin at `GridScene.coins[i]` is taken
+
+
+@dataclass(frozen=True, eq=False)
+class GridScene:
+    """States are cells of a map. Both arrays also cover the end states, which follow the others."""
+
+    rows: tuple[str, ...]  # all of one length
+    tiles: Mapping[str, Tile]  # for every character in `rows`
+    cell: Ints  # [state, (row, column)]
+    inventory: Ints  # [state], an index into `inventories`
+    inventories: tuple[Inventory, ...] = (Inventory(),)
+    coins: tuple[tuple[int, int], ...] = ()
+    compass: bool = True  # whether the actions are up, right, down and left
+    tv_switch: int | None = None  # the action that changes a screen's picture; None if it changes by itself
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.rows[0])
+
+
+@dataclass(frozen=True)
+class ArmsScene:
+    """Actions are a bandit's arms, and states its contexts."""
+
+    contexts: tuple[str, ...] = ("",)
+    dial: bool = False  # whether the arms are evenly spaced positions of one dial
+
+
+@dataclass(frozen=True)
+class GraphScene:
+    """States have names but no places."""
+
+    states: tuple[str, ...]
+
+
+Scene = GridScene | ArmsScene | GraphScene

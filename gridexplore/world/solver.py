@@ -1,0 +1,109 @@
+"""Exact values by backward induction: V*, the regret of each step, and the value of any policy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridexplore.arrays import Floats
+from gridexplore.jit import jitable, kernel
+from gridexplore.world.model import Dynamics, World
+
+# Equally good actions can differ in their last bits, as their sums run in different orders.
+_ROUNDING = 1e-13
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    world: World
+    values: Floats  # V*[phase, steps left, state], end states included; it stops short once V* has settled
+
+    def state_values(self, step: int = 0, phase: int = 0) -> Floats:
+        """V* of every state at one step of the episode."""
+        steps_left = min(self.world.horizon - step, self.values.shape[1] - 1)
+        return self.values[phase, steps_left, : self.world.states]
+
+    def optimal_value(self, episodes: int | None = None) -> float:
+        """V* averaged over the starts and over the first episodes: by default, one round of the phases."""
+        dynamics = self.world.dynamics
+        by_phase = (self.values[:, -1, dynamics.start] * dynamics.start_chance).sum(axis=1)
+        if len(by_phase) == 1:
+            return float(by_phase[0])
+        return float(by_phase @ self.world.phase_shares(episodes or len(dynamics.schedule) * dynamics.period))
+
+    def shortfall(self, policy: Floats, phase: int = 0, start: int | None = None) -> float:
+        """J* - J(policy), from one start or averaged over them.
+
+        The policy holds chances as [step, state, action], or as [state, action] if it ignores the step.
+        """
+        dynamics = self.world.dynamics
+        by_step = np.ascontiguousarray(policy, np.float64).reshape(-1, dynamics.states, dynamics.actions)
+        rows = np.zeros((len(self.values), 2, self.values.shape[2]))
+        _evaluate(dynamics, phase, by_step, rows)
+        lost = np.maximum(self.values[phase, -1] - rows[phase, dynamics.horizon % 2], 0)
+        return float(lost[dynamics.start] @ dynamics.start_chance[phase] if start is None else lost[start])
+
+
+def solve(world: World) -> Solution:
+    dynamics = world.dynamics
+    width = max(dynamics.states, int(dynamics.successor.max()) + 1)
+    values = np.zeros((len(dynamics.chance), dynamics.horizon + 1, width))
+    depth = _induct(dynamics, values)
+    return Solution(world, np.ascontiguousarray(values[:, : depth + 1]))
+
+
+@jitable
+def optimal_at(values: Floats, phase: int, steps_left: int, state: int) -> float:
+    value: float = values[phase, min(steps_left, values.shape[1] - 1), state]
+    return value
+
+
+@jitable
+def step_regret(
+    dynamics: Dynamics, values: Floats, phase: int, steps_left: int, state: int, action: int
+) -> float:
+    """V*_h(s) - Q*_h(s, a)."""
+    best = optimal_at(values, phase, steps_left, state)
+    row = min(steps_left, values.shape[1] - 1) - 1
+    gap = best - _action_value(dynamics, values, phase, row, state, action)
+    return gap if gap > _ROUNDING * abs(best) else 0.0
+
+
+@jitable
+def _action_value(dynamics: Dynamics, values: Floats, phase: int, row: int, state: int, action: int) -> float:
+    pair = state * dynamics.actions + action
+    total = 0.0
+    for outcome in range(dynamics.first[pair], dynamics.first[pair + 1]):
+        payoff = dynamics.reward[phase, outcome] + values[phase, row, dynamics.successor[outcome]]
+        total += dynamics.chance[phase, outcome] * payoff
+    return total
+
+
+@kernel
+def _induct(dynamics: Dynamics, values: Floats) -> int:
+    """Fill `values` until more time no longer changes them, and give the last row filled."""
+    for steps_left in range(1, dynamics.horizon + 1):
+        changed = False
+        for phase in range(len(values)):
+            for state in range(dynamics.states):
+                best = -np.inf
+                for action in range(dynamics.actions):
+                    best = max(best, _action_value(dynamics, values, phase, steps_left - 1, state, action))
+                values[phase, steps_left, state] = best
+                changed |= best != values[phase, steps_left - 1, state]
+        if not changed:
+            return steps_left
+    return dynamics.horizon
+
+
+@kernel
+def _evaluate(dynamics: Dynamics, phase: int, policy: Floats, rows: Floats) -> None:
+    """Back the policy's values up through two alternating rows."""
+    for steps_left in range(1, dynamics.horizon + 1):
+        chances = policy[min(dynamics.horizon - steps_left, len(policy) - 1)]
+        for state in range(dynamics.states):
+            total = 0.0
+            for action in range(dynamics.actions):
+                if chances[state, action] > 0:
+                    value = _action_value(dynamics, rows, phase, (steps_left - 1) % 2, state, action)
+                    total += chances[state, action] * value
+            rows[phase, steps_left % 2, state] = total
