@@ -1,0 +1,1 @@
+"""The exploration methods, one to a file, and their registry."""

@@ -1,0 +1,1 @@
+"""Agents for levels whose episodes are one pull. Each keeps one table per context."""

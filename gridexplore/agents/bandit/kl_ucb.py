@@ -1,0 +1,53 @@
+"""KL-UCB (Garivier and Cappé 2011): score = the largest q with n·KL(mean, q) ≤ ln t."""
+
+import math
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from gridexplore.agents.bandit.arms import ArmsAgent, BoundedBanditRecipe
+from gridexplore.jit import jitable, method
+from gridexplore.world.problem import Problem
+
+
+@jitable
+def kl_upper_bound(mean: float, budget: float) -> float:
+    """The q ≥ mean at which the Bernoulli divergence KL(mean, q) reaches the budget."""
+    if mean >= 1 - 1e-12 or budget <= 0:
+        return mean
+    if mean <= 1e-12:
+        return -math.expm1(-budget)
+    entropy = -mean * math.log(mean) - (1 - mean) * math.log(1 - mean)
+    # Both starts lie above the root, from where Newton's method on a convex function cannot overshoot.
+    q = min(mean + math.sqrt(budget / 2), -math.expm1(-(budget + entropy) / (1 - mean)), 1 - 1e-15)
+    for _ in range(50):
+        excess = -entropy - mean * math.log(q) - (1 - mean) * math.log(1 - q) - budget
+        if excess < 1e-6 * budget:
+            break
+        q -= excess * q * (1 - q) / (q - mean)
+    return q
+
+
+class Support(NamedTuple):
+    low: float
+    width: float
+
+
+class KlUcbAgent(ArmsAgent[Support]):
+    @method
+    def score_arms(self, context: int) -> None:
+        low, width = self.own
+        log_pulls = math.log(max(self.pulls[context], 1.0))
+        for arm in range(self.score.shape[1]):
+            tries, mean = self.tries[context, arm], (self.estimate[context, arm] - low) / width
+            self.score[context, arm] = (
+                low + width * kl_upper_bound(mean, log_pulls / tries) if tries else math.inf
+            )
+
+
+class KlUcb(BoundedBanditRecipe, frozen=True, kw_only=True):
+    """UCB with the tightest bound for bounded rewards."""
+
+    def build(self, problem: Problem, rng: Generator) -> KlUcbAgent:
+        assert problem.reward_support
+        return KlUcbAgent.blank(problem, rng, Support(problem.reward_support[0], problem.reward_width))

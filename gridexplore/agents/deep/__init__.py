@@ -1,0 +1,1 @@
+"""Neural agents. Importing their options does not load torch; building one does."""

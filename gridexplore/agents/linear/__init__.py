@@ -1,0 +1,1 @@
+"""Agents that generalise through a level's features."""

@@ -1,0 +1,62 @@
+"""What linear bandit agents share: one ridge estimate θ for all arms and contexts."""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from gridexplore.agents.bandit.arms import ArmsAgent, bandit_objection
+from gridexplore.agents.choosing import greedy_policy
+from gridexplore.agents.linear.ridge import Ridge, add_target, blank_ridge, combine, observe, ridge_bytes
+from gridexplore.agents.recipe import Recipe
+from gridexplore.arrays import Floats
+from gridexplore.jit import method
+from gridexplore.options import NonNegative, doc
+from gridexplore.world.problem import Problem
+
+
+class Regression(NamedTuple):
+    ridge: Ridge  # pairs are numbered context·A + arm
+    beta: float
+    root: Floats  # [feature, feature], scratch
+
+
+class LinearArmsAgent(ArmsAgent[Regression]):
+    @method
+    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
+        ridge, (contexts, arms) = self.own.ridge, self.estimate.shape
+        self.pulls[state] += 1
+        self.tries[state, action] += 1
+        observe(ridge, 0, state * arms + action)
+        add_target(ridge, 0, 0, reward)
+        combine(ridge.features, ridge.weights[0, 0], ridge.by_pair)
+        for context in range(contexts):
+            for arm in range(arms):
+                self.estimate[context, arm] = ridge.by_pair[context * arms + arm]
+
+    def widths(self) -> Floats:
+        return self.own.beta * np.sqrt(self.own.ridge.leverage).reshape(self.estimate.shape)
+
+    def recommend(self) -> Floats:
+        return greedy_policy(self.estimate)
+
+
+class LinearArmsRecipe(Recipe, frozen=True, kw_only=True):
+    c: Annotated[NonNegative, doc("Multiplies β, the width of the intervals")] = 1.0
+
+    def objection(self, problem: Problem) -> str | None:
+        featureless = "it needs features, and this level has none" if problem.features is None else None
+        return bandit_objection(problem) or featureless
+
+    def table_bytes(self, problem: Problem) -> int:
+        assert problem.features is not None
+        return ridge_bytes(problem.states * problem.actions, problem.features.shape[-1], targets=1)
+
+    def regression(self, problem: Problem, confidence: float) -> Regression:
+        """β is `confidence` noise deviations. The penalty lets a mean's prior deviation span the range."""
+        assert problem.features is not None
+        features = problem.features.reshape(problem.states * problem.actions, -1)
+        noise, reach = problem.reward_width / 2, max(map(abs, problem.reward_range)) or 1.0
+        penalty = (noise / reach) ** 2 * (float(np.square(features).sum(axis=1).max()) or 1.0)
+        ridge = blank_ridge(features, max(penalty, math.sqrt(np.finfo(float).eps)), targets=1)
+        return Regression(ridge, self.c * confidence * noise, np.zeros_like(ridge.inverse[0]))

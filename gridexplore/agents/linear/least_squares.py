@@ -1,0 +1,79 @@
+"""A model for planning that regresses on features: mean(s, a) = φᵀΛ⁻¹·Σφ·(r + V′).
+
+The targets are the reward, its square, and an indicator of each successor. Regression is linear in its
+target, so these give the fit of r + V′ for any V′ without another pass over the data.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridexplore.agents.linear.ridge import Ridge, add_target, blank_ridge, combine, observe, ridge_bytes
+from gridexplore.agents.tabular.planning import Plan, backward_pass
+from gridexplore.arrays import Floats
+from gridexplore.jit import kernel, method
+from gridexplore.world.problem import Problem
+
+_REWARD, _REWARD_SQUARED, _FIRST_STATE = range(3)
+
+
+class LinearModel(NamedTuple):
+    ridge: Ridge
+    tries: Floats  # [stage, pair]: 1/φᵀΛ⁻¹φ - λ, which for one-hot features is the count
+    penalty: float
+    mixture: Floats  # [target], scratch
+
+    @method
+    def record(self, stage: int, pair: int, reward: float, successor: int) -> None:
+        observe(self.ridge, stage, pair)
+        add_target(self.ridge, stage, _REWARD, reward)
+        add_target(self.ridge, stage, _REWARD_SQUARED, reward * reward)
+        add_target(self.ridge, stage, _FIRST_STATE + successor, 1.0)
+        for other in range(self.tries.shape[1]):
+            self.tries[stage, other] = 1 / max(self.ridge.leverage[stage, other], 1e-18) - self.penalty
+
+    @method
+    def fit(self, stage: int, out: Floats) -> None:
+        """Each pair's fitted value of the targets, weighted by `mixture`."""
+        combine(self.ridge.weights[stage], self.mixture, self.ridge.gain)
+        combine(self.ridge.features, self.ridge.gain, out)
+
+    @method
+    def expect(self, stage: int, future: Floats, discount: float, mean: Floats, variance: Floats) -> None:
+        """The variance is Var[r] + Var[V′]: in a linear MDP the two are independent."""
+        rewards, by_state = self.ridge.by_pair, self.mixture[_FIRST_STATE:]
+        combine(self.ridge.features, self.ridge.weights[stage, _REWARD], rewards)
+        self.mixture[_REWARD], self.mixture[_REWARD_SQUARED] = 1.0, 0.0
+        for state in range(len(future)):
+            by_state[state] = discount * future[state]
+        self.fit(stage, mean)
+        self.mixture[_REWARD], self.mixture[_REWARD_SQUARED] = 0.0, 1.0
+        for state in range(len(future)):
+            by_state[state] **= 2
+        self.fit(stage, variance)
+        for pair in range(len(mean)):
+            variance[pair] -= rewards[pair] ** 2 + (mean[pair] - rewards[pair]) ** 2
+
+    @method
+    def solve(self, plan: Plan, first_step: int) -> None:
+        _backward_pass(plan, self, first_step)
+
+
+_backward_pass = kernel(backward_pass, "least_squares")
+
+
+def blank_least_squares(problem: Problem, textbook: bool) -> LinearModel:
+    assert problem.features is not None
+    features = problem.features.swapaxes(0, 1).reshape(problem.states * problem.actions, -1)
+    # The printed penalty of 1 is the "1 + n" of the tabular form, which drags every estimate towards 0.
+    penalty, targets = 1.0 if textbook else 1e-4, _FIRST_STATE + problem.states + 1
+    ridge = blank_ridge(features, penalty, targets, problem.horizon if textbook else 1)
+    return LinearModel(ridge, 1 / np.maximum(ridge.leverage, 1e-18) - penalty, penalty, np.zeros(targets))
+
+
+def least_squares_bytes(problem: Problem, textbook: bool) -> int:
+    assert problem.features is not None
+    pairs, stages = problem.states * problem.actions, problem.horizon if textbook else 1
+    return (
+        ridge_bytes(pairs, problem.features.shape[-1], problem.states, stages) + 48 * pairs * problem.horizon
+    )

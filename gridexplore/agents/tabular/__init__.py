@@ -1,0 +1,1 @@
+"""Agents that keep a table over states and actions."""

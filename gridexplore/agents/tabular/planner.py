@@ -1,0 +1,108 @@
+"""What planners share: learning a model, and acting greedily on the plan made before each episode."""
+
+import math
+from typing import Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+from gridexplore.agents.choosing import greedy_choice, greedy_policy
+from gridexplore.agents.protocol import Layers
+from gridexplore.agents.tabular.planning import Model, Plan, blank_plan
+from gridexplore.arrays import Floats, Ints
+from gridexplore.jit import jitable, method
+from gridexplore.world.problem import Problem
+
+Own = TypeVar("Own")
+
+
+class Planner(NamedTuple, Generic[Own]):
+    """A method is a subclass with its own `make_plan`, and whatever else it needs in `own`."""
+
+    model: Model
+    plan: Plan
+    episode: Ints  # one number: how many have begun
+    states: int
+    rng: Generator
+    own: Own
+
+    @classmethod
+    def blank(cls, problem: Problem, rng: Generator, model: Model, own: Own, textbook: bool = False) -> Self:
+        return cls(model, blank_plan(problem, textbook), np.zeros(1, np.int64), problem.states, rng, own)
+
+    @method
+    def make_plan(self, first_step: int) -> None:
+        raise NotImplementedError
+
+    @method
+    def begin_episode(self) -> None:
+        self.episode[0] += 1
+        self.make_plan(0)
+
+    @method
+    def act(self, step: int, state: int) -> int:
+        return greedy_choice(self.plan.q[step, state :: self.states], self.rng)
+
+    @method
+    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
+        record_step(self, step, state, action, reward, self.states if ended else next_state)
+
+    def layers(self, step: int) -> Layers:
+        return self.layers_with("bonus", step)
+
+    def layers_with(self, addition: str, step: int) -> Layers:
+        """The layers of the plan, with this name for what the method adds to its estimates."""
+        value, estimate = self.by_state(self.plan.q[step]), self.by_state(self.plan.mean[step])
+        tries = self.by_state(self.model.tries[min(step, len(self.model.tries) - 1)])
+        return {
+            "value": value,
+            "estimate": estimate,
+            addition: value - estimate,
+            "uncertainty": 1 / np.sqrt(1 + np.maximum(tries, 0)),
+            "count": tries,
+        }
+
+    def by_state(self, by_pair: Floats) -> Floats:
+        """[..., pair] as [..., state, action]."""
+        return by_pair.reshape(*by_pair.shape[:-1], -1, self.states).swapaxes(-1, -2)
+
+    def policy(self) -> Floats | None:
+        return greedy_policy(self.by_state(self.plan.q))
+
+    def recommend(self) -> Floats:
+        """The best policy in the learned model, with no bonus, and shunning what it has not tried."""
+        plan, nothing = self.plan, np.zeros_like(self.plan.pull)
+        sober = plan._replace(
+            pull=nothing,
+            spread=nothing,
+            offset=np.where(self.model.tries > 1e-3, 0, -math.inf),
+            mean=np.empty_like(plan.mean),
+            q=np.empty_like(plan.q),
+            v=np.zeros_like(plan.v),
+            followed=plan.followed[:0],
+        )
+        self.model.solve(sober, 0)
+        return greedy_policy(self.by_state(sober.q))
+
+
+@jitable
+def record_step(
+    agent: Planner[Own], step: int, state: int, action: int, reward: float, successor: int
+) -> float:
+    """Add a step to the model, and give the tries that its pair now has."""
+    stage, pair = min(step, len(agent.model.tries) - 1), action * agent.states + state
+    agent.model.record(stage, pair, reward, successor)
+    tries: float = agent.model.tries[stage, pair]
+    return tries
+
+
+@jitable
+def neglect(episode: int, unknowns: int, tries: float) -> float:
+    """MOSS's term, max(0, ln(t / (unknowns·n))): nothing while data is scarce, and unbounded after."""
+    return math.log(episode / (unknowns * tries)) if episode > unknowns * tries > 0 else 0.0
+
+
+def planner_bytes(problem: Problem, textbook: bool) -> int:
+    """The plan, the recommendation made from it, and a model of counts."""
+    pairs, stages = problem.states * problem.actions, problem.horizon if textbook else 1
+    return pairs * (48 * problem.horizon + stages * (48 + 28 * problem.branching))

@@ -1,0 +1,73 @@
+"""Posterior sampling VI: value iteration with Gaussian noise on Q, drawn before each episode.
+
+It is the tabular form of RLSVI (Osband, Van Roy and Wen 2016). The printed noise has variance c/(1 + n) for
+each step, state and action. The default draws one Z for each pair, gives an untried pair the ceiling, and
+scales the noise like UCB-VI's bonus:
+
+    Z·√c·((ceiling - estimate)·k/(n + k) + sqrt(Var[r + V′]·(v + L)/n)).
+"""
+
+import math
+from typing import Annotated, NamedTuple
+
+from numpy.random import Generator
+
+from gridexplore.agents.protocol import Layers
+from gridexplore.agents.recipe import Preset, Recipe
+from gridexplore.agents.tabular.counts import blank_counts
+from gridexplore.agents.tabular.planner import Planner, neglect, planner_bytes
+from gridexplore.jit import method
+from gridexplore.options import NonNegative, doc
+from gridexplore.world.problem import Problem
+
+
+class Noise(NamedTuple):
+    deviation: float
+    textbook: bool
+    k0: float = 0.1
+    k1: float = 0.5
+    v0: float = 0.25
+    v1: float = 1.0
+
+
+class PsViAgent(Planner[Noise]):
+    @method
+    def make_plan(self, first_step: int) -> None:
+        plan, tries = self.plan, self.model.tries
+        for stage in range(len(tries)):
+            for pair in range(tries.shape[1]):
+                n = tries[stage, pair]
+                if self.own.textbook:
+                    plan.offset[stage, pair] = (
+                        self.own.deviation * self.rng.standard_normal() / math.sqrt(1 + n)
+                    )
+                elif n == 0:
+                    plan.pull[stage, pair] = 1.0
+                else:
+                    draw = self.own.deviation * self.rng.standard_normal()
+                    neglected = neglect(self.episode[0], tries.shape[1], n)
+                    imagined = self.own.k0 + neglected * self.own.k1
+                    plan.pull[stage, pair] = draw * imagined / (n + imagined)
+                    plan.spread[stage, pair] = draw * math.sqrt((self.own.v0 + self.own.v1 * neglected) / n)
+        self.model.solve(plan, first_step)
+
+    def layers(self, step: int) -> Layers:
+        return self.layers_with("noise", step)
+
+
+class PsVi(Recipe, frozen=True, kw_only=True):
+    """Plans before each episode with noise on its values, more where it knows less."""
+
+    c: Annotated[NonNegative, doc("Multiplies the noise's variance")] = 1.0
+    preset: Preset = "default"
+
+    def table_bytes(self, problem: Problem) -> int:
+        return planner_bytes(problem, self.preset == "textbook")
+
+    def build(self, problem: Problem, rng: Generator) -> PsViAgent:
+        textbook = self.preset == "textbook"
+        noise = Noise(math.sqrt(self.c) * (problem.reward_width if textbook else 1.0), textbook)
+        agent = PsViAgent.blank(problem, rng, blank_counts(problem, textbook), noise, textbook)
+        if textbook:  # as printed, a sampled value is not clipped
+            agent.plan.floor[:], agent.plan.ceiling[:] = -1e300, 1e300
+        return agent

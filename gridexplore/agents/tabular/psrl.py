@@ -1,0 +1,75 @@
+"""PSRL (Osband, Russo and Van Roy 2013): draw a model from the posterior, and plan in it for one episode.
+
+Each pair's successors are Dirichlet, with the prior's mass on one unknown state that is worth the ceiling.
+That keeps the model as sparse as the data. Mean rewards are Gaussian about their sample means.
+"""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from gridexplore.agents.protocol import Layers
+from gridexplore.agents.recipe import Recipe
+from gridexplore.agents.tabular.counts import CountModel, blank_counts
+from gridexplore.agents.tabular.planner import Planner, neglect, planner_bytes
+from gridexplore.jit import jitable, method
+from gridexplore.options import Positive, doc
+from gridexplore.world.problem import Problem
+
+
+class Posterior(NamedTuple):
+    sample: CountModel  # the learned model's arrays, but for chances of its own
+    prior: float
+    k1: float = 0.5
+
+
+@jitable
+def draw_successors(sample: CountModel, pair: int, prior: float, rng: Generator) -> float:
+    """Draw a tried pair's chances among its known successors, and give the unknown state's share.
+
+    Only the prior's gamma draw can underflow, and it is never alone, so the chances are always finite.
+    """
+    known = 0.0
+    for slot in range(sample.slots_used[0]):
+        arrivals = sample.arrivals[0, slot, pair]
+        sample.chance[0, slot, pair] = rng.standard_gamma(arrivals) if arrivals else 0.0
+        known += sample.chance[0, slot, pair]
+    for slot in range(sample.slots_used[0]):
+        sample.chance[0, slot, pair] /= known
+    unknown = rng.standard_gamma(prior)
+    return unknown / (known + unknown)
+
+
+class PsrlAgent(Planner[Posterior]):
+    @method
+    def make_plan(self, first_step: int) -> None:
+        plan, sample = self.plan, self.own.sample
+        for pair in range(sample.tries.shape[1]):
+            n = sample.tries[0, pair]
+            if n == 0:
+                plan.pull[0, pair] = 1.0
+                continue
+            prior = self.own.prior + neglect(self.episode[0], sample.tries.shape[1], n) * self.own.k1
+            plan.pull[0, pair] = draw_successors(sample, pair, prior, self.rng)
+            if sample.noise[0, pair] > 0:
+                plan.offset[0, pair] = math.sqrt(sample.noise[0, pair] / n) * self.rng.standard_normal()
+        sample.solve(plan, first_step)
+
+    def layers(self, step: int) -> Layers:
+        return self.layers_with("noise", step)
+
+
+class Psrl(Recipe, frozen=True, kw_only=True):
+    """Draws a whole world from its posterior before each episode, and acts as if that were true."""
+
+    prior: Annotated[Positive, doc("The Dirichlet mass on the unknown state, in tries")] = 0.1
+
+    def table_bytes(self, problem: Problem) -> int:
+        return planner_bytes(problem, textbook=False)
+
+    def build(self, problem: Problem, rng: Generator) -> PsrlAgent:
+        model = blank_counts(problem, textbook=False)
+        sample = model._replace(chance=np.zeros_like(model.chance))
+        return PsrlAgent.blank(problem, rng, model, Posterior(sample, self.prior))

@@ -1,0 +1,84 @@
+"""UCB-VI (Azar, Osband and Munos 2017): plan in the learned model with a bonus, once an episode.
+
+The printed bonus is C·H·sqrt(S·ln(S·A·H·T/δ) / (1 + n)), with counts kept apart by step. The default pools
+the counts and, with L the neglect of a pair and k = c·(0.1 + L/2), adds
+
+    (ceiling - estimate)·k/(n + k) + c·sqrt(Var[r + V′]·L/n).
+
+This is a heuristic without a proof. Its first term imagines k more tries that went as well as possible.
+"""
+
+import math
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta
+from numpy.random import Generator
+
+from gridexplore.agents.recipe import Preset, Recipe
+from gridexplore.agents.tabular.counts import blank_counts
+from gridexplore.agents.tabular.planner import Planner, neglect, planner_bytes
+from gridexplore.agents.tabular.planning import Plan
+from gridexplore.arrays import Floats
+from gridexplore.jit import jitable, method
+from gridexplore.options import NonNegative, doc
+from gridexplore.world.problem import Problem
+
+
+class Optimism(NamedTuple):
+    c: float
+    unknowns: int  # how many things there are to learn about: pairs, or features
+    textbook: bool
+    k0: float = 0.1
+    k1: float = 0.5
+    v0: float = 0.0
+    v1: float = 1.0
+
+
+@jitable
+def set_bonuses(plan: Plan, tries: Floats, episode: int, optimism: Optimism) -> None:
+    c, unknowns, textbook = optimism[:3]
+    for stage in range(len(tries)):
+        for pair in range(tries.shape[1]):
+            n = tries[stage, pair]
+            if textbook:
+                plan.offset[stage, pair] = c / math.sqrt(1 + n)
+            elif n <= 0:
+                plan.pull[stage, pair], plan.spread[stage, pair] = 1.0, 0.0
+            else:
+                neglected = neglect(episode, unknowns, n)
+                imagined = c * (optimism.k0 + neglected * optimism.k1)
+                plan.pull[stage, pair] = imagined / (n + imagined)
+                plan.spread[stage, pair] = c * math.sqrt((optimism.v0 + optimism.v1 * neglected) / n)
+
+
+class UcbViAgent(Planner[Optimism]):
+    @method
+    def make_plan(self, first_step: int) -> None:
+        set_bonuses(self.plan, self.model.tries, self.episode[0], self.own)
+        self.model.solve(self.plan, first_step)
+
+
+class UcbVi(Recipe, frozen=True, kw_only=True):
+    """Plans before each episode as if whatever it knows little about were as good as can be."""
+
+    c: Annotated[NonNegative, doc("Multiplies the bonus")] = 1.0
+    delta: Annotated[float, Meta(gt=0, lt=1), doc("textbook: δ, the chance that a bound may fail")] = 0.05
+    preset: Preset = "default"
+
+    @property
+    def textbook(self) -> bool:
+        return self.preset == "textbook"
+
+    def optimism(self, problem: Problem, unknowns: int | None = None) -> Optimism:
+        pairs, c = problem.states * problem.actions, self.c
+        if self.textbook:
+            confidence = math.log(pairs * problem.horizon * problem.episodes / self.delta)
+            c *= problem.reward_width * problem.horizon * math.sqrt(problem.states * confidence)
+        return Optimism(c, unknowns or pairs, self.textbook)
+
+    def table_bytes(self, problem: Problem) -> int:
+        return planner_bytes(problem, self.textbook)
+
+    def build(self, problem: Problem, rng: Generator) -> Planner[Optimism]:
+        model = blank_counts(problem, self.textbook)
+        return UcbViAgent.blank(problem, rng, model, self.optimism(problem), self.textbook)

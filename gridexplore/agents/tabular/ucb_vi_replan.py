@@ -1,0 +1,39 @@
+"""UCB-VI that plans again inside the episode, whenever a pair's count reaches 1, 2, 4, ...
+
+One plan can chase only the nearest untried action, and is stale once that is tried. Doubling keeps the
+extra plans to S·A·log₂(steps) in all.
+"""
+
+from typing import Annotated
+
+from numpy.random import Generator
+
+from gridexplore.agents.recipe import Recipe
+from gridexplore.agents.tabular.planner import planner_bytes, record_step
+from gridexplore.agents.tabular.ucb_vi import UcbVi, UcbViAgent
+from gridexplore.jit import method
+from gridexplore.options import NonNegative, doc
+from gridexplore.world.problem import Problem
+
+
+class ReplanningAgent(UcbViAgent):
+    @method
+    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
+        tries = int(record_step(self, step, state, action, reward, self.states if ended else next_state))
+        if not ended and tries & (tries - 1) == 0:
+            self.make_plan(step + 1)
+
+    def policy(self) -> None:
+        return None
+
+
+class UcbViReplan(Recipe, frozen=True, kw_only=True):
+    """UCB-VI that changes its plan as soon as it has learned something."""
+
+    c: Annotated[NonNegative, doc("Multiplies the bonus")] = 1.0
+
+    def table_bytes(self, problem: Problem) -> int:
+        return planner_bytes(problem, textbook=False)
+
+    def build(self, problem: Problem, rng: Generator) -> ReplanningAgent:
+        return ReplanningAgent(*UcbVi(c=self.c).build(problem, rng))

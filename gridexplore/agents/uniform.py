@@ -1,0 +1,47 @@
+"""The baseline that learns nothing."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from gridexplore.agents.choosing import uniform_choice
+from gridexplore.agents.protocol import Layers
+from gridexplore.agents.recipe import Recipe
+from gridexplore.arrays import Floats
+from gridexplore.jit import method
+from gridexplore.world.problem import Problem
+
+
+class RandomAgent(NamedTuple):
+    states: int
+    actions: int
+    rng: Generator
+
+    @method
+    def begin_episode(self) -> None:
+        pass
+
+    @method
+    def act(self, step: int, state: int) -> int:
+        return uniform_choice(self.actions, self.rng)
+
+    @method
+    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
+        pass
+
+    def layers(self, step: int) -> Layers:
+        return {"policy": self.policy()}
+
+    def policy(self) -> Floats:
+        return np.full((self.states, self.actions), 1 / self.actions)
+
+    def recommend(self) -> Floats:
+        return self.policy()
+
+
+class Random(Recipe, frozen=True, kw_only=True):
+    """Every action equally often."""
+
+    def build(self, problem: Problem, rng: Generator) -> RandomAgent:
+        return RandomAgent(problem.states, problem.actions, rng)

@@ -1,0 +1,1 @@
+"""The interaction loop, regret accounting and recording."""

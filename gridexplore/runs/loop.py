@@ -1,0 +1,127 @@
+"""The one interaction loop. It can stop before any step and go on, compiled or as plain Python."""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from gridexplore.agents.protocol import Agent
+from gridexplore.arrays import Floats, Ints
+from gridexplore.jit import jitable, kernel
+from gridexplore.world.model import Dynamics
+from gridexplore.world.sampling import draw_start, draw_step, phase_of
+from gridexplore.world.solver import optimal_at, step_regret
+
+UNDECIDED = -1
+
+STEP = np.dtype(
+    [
+        ("episode", "<i8"),
+        ("step", "<i4"),
+        ("state", "<i4"),
+        ("action", "<i4"),
+        ("successor", "<i4"),  # `states` or above for an end state
+        ("reward", "<f8"),
+        ("regret", "<f8"),
+    ]
+)
+Steps = NDArray[np.void]
+
+CURVE_COLUMNS = ("regret", "reward", "steps", "best_steps", "pairs_tried")
+
+
+class Course(NamedTuple):
+    """The level's side of a run, and the books that the loop keeps."""
+
+    dynamics: Dynamics
+    values: Floats  # V*
+    rng: Generator
+    visits: Ints  # [state, action]
+    regret_by_state: Floats
+    marks: Ints  # numbers of finished episodes, rising to the run's last
+    curve: Floats  # [mark, column]: the totals at each mark
+
+
+class Progress(NamedTuple):
+    """Where a run stands, and its totals so far."""
+
+    episode: int  # also the number finished
+    step: int
+    state: int
+    action: int = UNDECIDED  # chosen, but not yet taken
+    marks_passed: int = 0
+    steps: int = 0
+    best_steps: int = 0  # those without regret
+    pairs_tried: int = 0
+    regret: float = 0.0
+    reward: float = 0.0
+    promised: float = 0.0  # V* summed over the episodes' starts
+
+
+class Stop(NamedTuple):
+    """The loop returns at whichever comes first."""
+
+    steps: int  # in total. With 0 left to take, the agent still chooses its next action
+    episode: int
+    reward_above: float
+
+
+Loop = Callable[[Course, Agent, Progress, Stop, Steps], Progress]
+
+
+@jitable
+def advance(course: Course, agent: Agent, progress: Progress, stop: Stop, trace: Steps) -> Progress:
+    """Take steps until `stop`, and write them to `trace` unless it is empty."""
+    dynamics, values, rng, visits, regret_by_state, marks, curve = course
+    episode, step, state, action, mark, steps, best_steps, pairs_tried, regret, reward, promised = progress
+    phase, tracing = phase_of(dynamics, episode), len(trace) > 0
+    while episode < stop.episode:
+        if action == UNDECIDED:
+            if step == 0:
+                agent.begin_episode()
+            action = agent.act(step, state)
+        if steps == stop.steps:
+            break
+
+        if step == 0:
+            promised += optimal_at(values, phase, dynamics.horizon, state)
+        successor, paid = draw_step(dynamics, phase, state, action, rng)
+        lost = step_regret(dynamics, values, phase, dynamics.horizon - step, state, action)
+        ended = successor >= dynamics.states
+        agent.learn(step, state, action, paid, state if ended else successor, ended)
+
+        if tracing:
+            row = trace[steps - progress.steps]
+            row["episode"], row["step"], row["state"], row["action"] = episode, step, state, action
+            row["successor"], row["reward"], row["regret"] = successor, paid, lost
+        pairs_tried += visits[state, action] == 0
+        visits[state, action] += 1
+        regret_by_state[state] += lost
+        steps, best_steps, regret, reward = steps + 1, best_steps + (lost == 0), regret + lost, reward + paid
+
+        step, state, action = step + 1, successor, UNDECIDED
+        if ended or step == dynamics.horizon:
+            episode += 1
+            if episode == marks[mark]:
+                curve[mark, 0], curve[mark, 1], curve[mark, 2] = regret, reward, steps
+                curve[mark, 3], curve[mark, 4] = best_steps, pairs_tried
+                mark += 1
+            phase = phase_of(dynamics, episode)
+            step, state = 0, draw_start(dynamics, phase, rng)
+        if steps == stop.steps or paid > stop.reward_above:
+            break
+    return Progress(
+        episode, step, state, action, mark, steps, best_steps, pairs_tried, regret, reward, promised
+    )
+
+
+def _enter(course: Course, agent: Agent, progress: Progress, stop: Stop, trace: Steps) -> Progress:
+    return advance(course, agent, progress, stop, trace)
+
+
+@functools.cache
+def compiled_loop(agent_type: type) -> Loop:
+    return kernel(_enter, agent_type.__name__)

@@ -1,0 +1,147 @@
+"""One agent, or one person, on one level with one seed."""
+
+import functools
+import math
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from gridexplore.agents.protocol import Agent, Layers
+from gridexplore.agents.registry import AgentChoice
+from gridexplore.arrays import Ints
+from gridexplore.levels.level import Level
+from gridexplore.runs import loop
+from gridexplore.runs.loop import CURVE_COLUMNS, STEP, UNDECIDED, Course, Progress, Steps, Stop
+from gridexplore.world.sampling import draw_start, phase_of
+
+CURVE_POINTS = 1000
+_FOREVER = 2**62
+_NO_TRACE = np.empty(0, STEP)
+
+T = TypeVar("T", bound=NamedTuple)
+
+
+def level_stream(seed: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(0,)))
+
+
+def agent_stream(seed: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(1,)))
+
+
+class Bystander:
+    """Stands in for the agent when the actions come from outside the loop."""
+
+    def begin_episode(self) -> None:
+        pass
+
+    def act(self, step: int, state: int) -> int:
+        return 0
+
+    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
+        pass
+
+    def layers(self, step: int) -> Layers:
+        return {}
+
+
+class Run:
+    """A run that can be advanced by any number of steps. How it is cut up never changes its trajectory."""
+
+    def __init__(self, level: Level, agent: Agent | None, episodes: int, seed: int, *, compiled: bool = True):
+        """The level is the one that this seed meets: see `Level.for_run`."""
+        self.level = level
+        self.agent = Bystander() if agent is None else agent
+        self.episodes = episodes
+        self.seed = seed
+        world, marks = self.level.world, curve_marks(episodes)
+        self.course = Course(
+            world.dynamics,
+            self.level.solution.values,
+            level_stream(seed),
+            np.zeros((world.states, world.actions), np.int64),
+            np.zeros(world.states),
+            marks,
+            np.zeros((len(marks), len(CURVE_COLUMNS))),
+        )
+        self.progress = Progress(
+            0, 0, draw_start(world.dynamics, phase_of(world.dynamics, 0), self.course.rng)
+        )
+        if compiled and isinstance(self.agent, tuple):
+            self._loop, self._course = loop.compiled_loop(type(self.agent)), self.course
+        else:
+            self._loop, self._course = loop.advance, _for_python(self.course)
+
+    @classmethod
+    def of(cls, level: Level, choice: AgentChoice, episodes: int, seed: int, device: str = "auto") -> "Run":
+        level = level.for_run(seed)
+        problem = level.world.problem(episodes)
+        choice.require_fit(problem, level.label)
+        return cls(level, choice.recipe.build_on(device, problem, agent_stream(seed)), episodes, seed)
+
+    @property
+    def finished(self) -> bool:
+        return self.progress.episode >= self.episodes
+
+    @property
+    def phase(self) -> int:
+        return int(phase_of(self.course.dynamics, self.progress.episode))
+
+    def advance(
+        self, steps: int = _FOREVER, *, episode: int = _FOREVER, reward_above: float = math.inf
+    ) -> None:
+        """Go on for some steps, until an episode is reached, or until a step pays more than a threshold."""
+        self._advance(steps, episode, reward_above, _NO_TRACE)
+
+    def trace(self, steps: int, *, episode: int = _FOREVER, reward_above: float = math.inf) -> Steps:
+        """Advance, and give the steps taken."""
+        trace, before = np.empty(steps, STEP), self.progress.steps
+        self._advance(steps, episode, reward_above, trace)
+        return trace[: self.progress.steps - before]
+
+    def choose(self) -> int:
+        """Have the agent choose its next action, which it takes when the run goes on.
+
+        Until then, its layers are the very numbers that it chose by.
+        """
+        if self.progress.action == UNDECIDED:
+            self.advance(0)
+        return self.progress.action
+
+    def take(self, action: int) -> Steps:
+        """Take this action in place of the agent's own. The agent learns from it all the same."""
+        if not 0 <= action < self.course.dynamics.actions:
+            raise ValueError(f"there is no action {action}")
+        self.choose()
+        self.progress = self.progress._replace(action=action)
+        return self.trace(1)
+
+    def _advance(self, steps: int, episode: int, reward_above: float, trace: Steps) -> None:
+        stop = Stop(self.progress.steps + steps, min(episode, self.episodes), float(reward_above))
+        self.progress = self._loop(self._course, self.agent, self.progress, stop, trace)
+
+
+def final_stretch(episodes: int) -> int:
+    """How many episodes `final_regret` is the mean of."""
+    return -(-episodes // 10)
+
+
+@functools.cache
+def curve_marks(episodes: int) -> Ints:
+    """Evenly spaced episode counts, one of which is where the final stretch begins."""
+    points = min(episodes, CURVE_POINTS)
+    marks = np.array([episodes * point // points for point in range(1, points + 1)])
+    if stretch_begins := episodes - final_stretch(episodes):
+        marks[np.abs(marks - stretch_begins).argmin()] = stretch_begins
+    return marks
+
+
+def _for_python(arrays: T) -> T:
+    """Memory views index several times faster than arrays, and give Python's own numbers."""
+
+    def view(field: Any) -> Any:
+        if isinstance(field, tuple):
+            return _for_python(field)  # type: ignore[type-var]
+        return field.data if isinstance(field, np.ndarray) else field
+
+    return arrays._make(map(view, arrays))
