@@ -33,6 +33,10 @@ class LinearModel(NamedTuple):
             self.tries[stage, other] = 1 / max(self.ridge.leverage[stage, other], 1e-18) - self.penalty
 
     @method
+    def randomness(self) -> float:
+        return 0.5  # a regression cannot tell, so it takes the middle
+
+    @method
     def fit(self, stage: int, out: Floats) -> None:
         """Each pair's fitted value of the targets, weighted by `mixture`."""
         combine(self.ridge.weights[stage], self.mixture, self.ridge.gain)

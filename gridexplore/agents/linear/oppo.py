@@ -48,7 +48,7 @@ class OppoAgent(Planner[Mirror]):
     @method
     def make_plan(self, first_step: int) -> None:
         plan, states = self.plan, self.states
-        set_bonuses(plan, self.model.tries, self.episode[0], self.own.optimism)
+        set_bonuses(plan, self.model, self.episode[0], self.own.optimism)
         self.model.solve(plan, first_step)
         for step in range(len(plan.q)):
             logits, q, chances = self.own.logits[step], plan.q[step], plan.followed[step]

@@ -21,10 +21,13 @@ class CountModel(NamedTuple):
     chance: Floats
     reward: Floats  # the mean on arriving there
     slots_used: Ints  # [stage]
+    tally: Ints  # how many pairs have been tried twice, and how many of those have varied
     prior_tries: float  # the textbook divides by 1 + n
 
     @method
     def record(self, stage: int, pair: int, reward: float, successor: int) -> None:
+        self.tally[0] += self.tries[stage, pair] == 1
+        self.tally[1] -= self.has_varied(stage, pair)
         slot = 0
         while self.arrivals[stage, slot, pair] and self.successor[stage, slot, pair] != successor:
             slot += 1
@@ -39,6 +42,15 @@ class CountModel(NamedTuple):
         self.noise[stage, pair] = self.scatter[stage, pair] * share
         for slot in range(self.slots_used[stage]):
             self.chance[stage, slot, pair] = self.arrivals[stage, slot, pair] * share
+        self.tally[1] += self.has_varied(stage, pair)
+
+    @method
+    def has_varied(self, stage: int, pair: int) -> bool:
+        return bool(self.arrivals[stage, 1, pair] > 0 or self.scatter[stage, pair] > 0)
+
+    @method
+    def randomness(self) -> float:
+        return float(self.tally[1] / (self.tally[0] + 1))
 
     @method
     def expect(self, stage: int, future: Floats, discount: float, mean: Floats, variance: Floats) -> None:
@@ -68,5 +80,5 @@ def blank_counts(problem: Problem, textbook: bool) -> CountModel:
     slots = stages, problem.branching, pairs
     tries, scatter, noise = np.zeros((3, stages, pairs))
     arrivals, chance, reward = np.zeros((3, *slots))
-    successor, used = np.zeros(slots, np.uint32), np.zeros(stages, np.int64)
-    return CountModel(tries, scatter, noise, successor, arrivals, chance, reward, used, float(textbook))
+    successor, used, tally = np.zeros(slots, np.uint32), np.zeros(stages, np.int64), np.zeros(2, np.int64)
+    return CountModel(tries, scatter, noise, successor, arrivals, chance, reward, used, tally, float(textbook))

@@ -102,6 +102,15 @@ def neglect(episode: int, unknowns: int, tries: float) -> float:
     return math.log(episode / (unknowns * tries)) if episode > unknowns * tries > 0 else 0.0
 
 
+@jitable
+def imagined_tries(randomness: float, neglected: float) -> float:
+    """How many tries that went as well as possible to add to a pair's real ones.
+
+    Where nothing has ever varied, one real try is nearly proof.
+    """
+    return 0.05 + randomness**2 + 0.75 * neglected
+
+
 def planner_bytes(problem: Problem, textbook: bool) -> int:
     """The plan, the recommendation made from it, and a model of counts."""
     pairs, stages = problem.states * problem.actions, problem.horizon if textbook else 1

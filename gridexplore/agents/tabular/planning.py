@@ -2,10 +2,11 @@
 
 From the last step to the first, a model gives each pair's mean and variance of r + V′, and
 
-    Q = mean + pull·(ceiling - mean) + spread·√variance + offset,    clipped to [floor, ceiling].
+    Q = mean + pull·(hope - mean) + spread·√variance + offset,    clipped to [floor, ceiling],
 
-A method is its choice of pull, spread and offset. Pairs are numbered action·S + state, so that each loop
-runs over neighbouring memory. A stage is a step if the model keeps steps apart, and otherwise always 0.
+where hope is the best reward followed by the best state. A method is its choice of pull, spread and offset.
+Pairs are numbered action·S + state, so that each loop runs over neighbouring memory.
+A stage is a step if the model keeps steps apart, and otherwise always 0.
 """
 
 import math
@@ -13,6 +14,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from gridexplore.agents.choosing import largest
 from gridexplore.arrays import Floats
 from gridexplore.jit import jitable
 from gridexplore.world.problem import Problem
@@ -33,6 +35,8 @@ class Plan(NamedTuple):
     followed: Floats  # [step, pair]: the policy to evaluate, or empty to take the best action
     floor: Floats  # [step]
     ceiling: Floats
+    best_ongoing: float  # the most that a step pays, if the episode goes on
+    best_ending: float  # and if it ends
     discount: float
 
 
@@ -42,6 +46,9 @@ class Model(Protocol):
         """[stage, pair]: how many steps each estimate rests on."""
 
     def record(self, stage: int, pair: int, reward: float, successor: int) -> None: ...
+
+    def randomness(self) -> float:
+        """From 0 to 1, the share of pairs that have not always done the same thing."""
 
     def expect(self, stage: int, future: Floats, discount: float, mean: Floats, variance: Floats) -> None:
         """Fill in each pair's mean and variance of reward + discount·future[successor]."""
@@ -57,11 +64,13 @@ def blank_plan(problem: Problem, textbook: bool) -> Plan:
         floor, ceiling, discount = min(low, 0.0) * steps_left, max(high, 1.0) * steps_left, 1.0
     else:
         floor, ceiling, discount = problem.return_floor(), problem.return_ceiling(), 1 - _IMPATIENCE / horizon
+    ongoing, ending, pickups, *_ = problem.bounds
+    best = ongoing[1] + pickups, ending[1] if ending else -math.inf
     pull, spread, offset = np.zeros((3, horizon if textbook else 1, pairs))
     mean, q = np.zeros((2, horizon, pairs))
     v = np.zeros((horizon + 1, problem.states + 1))
     return Plan(
-        pull, spread, offset, mean, np.zeros(pairs), q, v, np.zeros((0, pairs)), floor, ceiling, discount
+        pull, spread, offset, mean, np.zeros(pairs), q, v, np.zeros((0, pairs)), floor, ceiling, *best, discount
     )
 
 
@@ -78,9 +87,10 @@ def _action_values(plan: Plan, step: int, stage: int) -> None:
     floor, ceiling = plan.floor[step], plan.ceiling[step]
     pull, spread, offset = plan.pull[stage], plan.spread[stage], plan.offset[stage]
     mean, q = plan.mean[step], plan.q[step]
+    hope = min(ceiling, max(plan.best_ending, plan.best_ongoing + largest(plan.v[step + 1, :-1])))
     for pair in range(len(q)):
-        # In this form a pull of 1 gives the ceiling to the last bit, so untried pairs tie.
-        value = (1 - pull[pair]) * mean[pair] + pull[pair] * ceiling + offset[pair]
+        # In this form a pull of 1 gives the hope to the last bit, so untried pairs tie.
+        value = (1 - pull[pair]) * mean[pair] + pull[pair] * hope + offset[pair]
         value += spread[pair] * math.sqrt(max(plan.variance[pair], 0.0))
         q[pair] = min(max(value, floor), ceiling)
 

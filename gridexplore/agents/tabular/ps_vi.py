@@ -1,10 +1,10 @@
 """Posterior sampling VI: value iteration with Gaussian noise on Q, drawn before each episode.
 
 It is the tabular form of RLSVI (Osband, Van Roy and Wen 2016). The printed noise has variance c/(1 + n) for
-each step, state and action. The default draws one Z for each pair, gives an untried pair the ceiling, and
+each step, state and action. The default draws one Z for each pair, gives an untried pair its hope, and
 scales the noise like UCB-VI's bonus:
 
-    Z·√c·((ceiling - estimate)·k/(n + k) + sqrt(Var[r + V′]·(v + L)/n)).
+    Z·√c·((hope - estimate)·k/(n + k) + sqrt(Var[r + V′]·(1 + L)/8n)).
 """
 
 import math
@@ -15,7 +15,7 @@ from numpy.random import Generator
 from gridexplore.agents.protocol import Layers
 from gridexplore.agents.recipe import Preset, Recipe
 from gridexplore.agents.tabular.counts import blank_counts
-from gridexplore.agents.tabular.planner import Planner, neglect, planner_bytes
+from gridexplore.agents.tabular.planner import Planner, imagined_tries, neglect, planner_bytes
 from gridexplore.jit import method
 from gridexplore.options import NonNegative, doc
 from gridexplore.world.problem import Problem
@@ -24,16 +24,12 @@ from gridexplore.world.problem import Problem
 class Noise(NamedTuple):
     deviation: float
     textbook: bool
-    k0: float = 0.1
-    k1: float = 0.5
-    v0: float = 0.25
-    v1: float = 1.0
 
 
 class PsViAgent(Planner[Noise]):
     @method
     def make_plan(self, first_step: int) -> None:
-        plan, tries = self.plan, self.model.tries
+        plan, tries, randomness = self.plan, self.model.tries, self.model.randomness()
         for stage in range(len(tries)):
             for pair in range(tries.shape[1]):
                 n = tries[stage, pair]
@@ -46,9 +42,9 @@ class PsViAgent(Planner[Noise]):
                 else:
                     draw = self.own.deviation * self.rng.standard_normal()
                     neglected = neglect(self.episode[0], tries.shape[1], n)
-                    imagined = self.own.k0 + neglected * self.own.k1
+                    imagined = imagined_tries(randomness, neglected)
                     plan.pull[stage, pair] = draw * imagined / (n + imagined)
-                    plan.spread[stage, pair] = draw * math.sqrt((self.own.v0 + self.own.v1 * neglected) / n)
+                    plan.spread[stage, pair] = draw * math.sqrt((1 + neglected) / (8 * n))
         self.model.solve(plan, first_step)
 
     def layers(self, step: int) -> Layers:

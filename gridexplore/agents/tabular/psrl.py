@@ -1,13 +1,15 @@
 """PSRL (Osband, Russo and Van Roy 2013): draw a model from the posterior, and plan in it for one episode.
 
-Each pair's successors are Dirichlet, with the prior's mass on one unknown state that is worth the ceiling.
-That keeps the model as sparse as the data. Mean rewards are Gaussian about their sample means.
+Each pair's successors are Dirichlet, with the prior's mass on one unknown state that is as good as can be.
+That keeps the model as sparse as the data. The mass grows by a factor of 1 + L, with L the pair's neglect.
+Mean rewards are Gaussian about their sample means.
 """
 
 import math
 from typing import Annotated, NamedTuple
 
 import numpy as np
+from msgspec import Meta
 from numpy.random import Generator
 
 from gridexplore.agents.protocol import Layers
@@ -22,11 +24,11 @@ from gridexplore.world.problem import Problem
 class Posterior(NamedTuple):
     sample: CountModel  # the learned model's arrays, but for chances of its own
     prior: float
-    k1: float = 0.5
+    weight: float
 
 
 @jitable
-def draw_successors(sample: CountModel, pair: int, prior: float, rng: Generator) -> float:
+def draw_successors(sample: CountModel, pair: int, prior: float, weight: float, rng: Generator) -> float:
     """Draw a tried pair's chances among its known successors, and give the unknown state's share.
 
     Only the prior's gamma draw can underflow, and it is never alone, so the chances are always finite.
@@ -34,7 +36,7 @@ def draw_successors(sample: CountModel, pair: int, prior: float, rng: Generator)
     known = 0.0
     for slot in range(sample.slots_used[0]):
         arrivals = sample.arrivals[0, slot, pair]
-        sample.chance[0, slot, pair] = rng.standard_gamma(arrivals) if arrivals else 0.0
+        sample.chance[0, slot, pair] = rng.standard_gamma(weight * arrivals) if arrivals else 0.0
         known += sample.chance[0, slot, pair]
     for slot in range(sample.slots_used[0]):
         sample.chance[0, slot, pair] /= known
@@ -45,16 +47,16 @@ def draw_successors(sample: CountModel, pair: int, prior: float, rng: Generator)
 class PsrlAgent(Planner[Posterior]):
     @method
     def make_plan(self, first_step: int) -> None:
-        plan, sample = self.plan, self.own.sample
+        plan, sample, weight = self.plan, self.own.sample, self.own.weight
         for pair in range(sample.tries.shape[1]):
             n = sample.tries[0, pair]
             if n == 0:
                 plan.pull[0, pair] = 1.0
                 continue
-            prior = self.own.prior + neglect(self.episode[0], sample.tries.shape[1], n) * self.own.k1
-            plan.pull[0, pair] = draw_successors(sample, pair, prior, self.rng)
+            prior = self.own.prior * (1 + neglect(self.episode[0], sample.tries.shape[1], n))
+            plan.pull[0, pair] = draw_successors(sample, pair, prior, weight, self.rng)
             if sample.noise[0, pair] > 0:
-                plan.offset[0, pair] = math.sqrt(sample.noise[0, pair] / n) * self.rng.standard_normal()
+                plan.offset[0, pair] = math.sqrt(sample.noise[0, pair] / (weight * n)) * self.rng.standard_normal()
         sample.solve(plan, first_step)
 
     def layers(self, step: int) -> Layers:
@@ -64,7 +66,8 @@ class PsrlAgent(Planner[Posterior]):
 class Psrl(Recipe, frozen=True, kw_only=True):
     """Draws a whole world from its posterior before each episode, and acts as if that were true."""
 
-    prior: Annotated[Positive, doc("The Dirichlet mass on the unknown state, in tries")] = 0.1
+    prior: Annotated[Positive, doc("The Dirichlet mass on the unknown state")] = 0.15
+    weight: Annotated[float, Meta(ge=1), doc("The mass of one observation; 1 is exact Bayes")] = 2.0
 
     def table_bytes(self, problem: Problem) -> int:
         return planner_bytes(problem, textbook=False)
@@ -72,4 +75,4 @@ class Psrl(Recipe, frozen=True, kw_only=True):
     def build(self, problem: Problem, rng: Generator) -> PsrlAgent:
         model = blank_counts(problem, textbook=False)
         sample = model._replace(chance=np.zeros_like(model.chance))
-        return PsrlAgent.blank(problem, rng, model, Posterior(sample, self.prior))
+        return PsrlAgent.blank(problem, rng, model, Posterior(sample, self.prior, self.weight))

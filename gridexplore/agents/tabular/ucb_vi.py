@@ -1,9 +1,9 @@
 """UCB-VI (Azar, Osband and Munos 2017): plan in the learned model with a bonus, once an episode.
 
 The printed bonus is C·H·sqrt(S·ln(S·A·H·T/δ) / (1 + n)), with counts kept apart by step. The default pools
-the counts and, with L the neglect of a pair and k = c·(0.1 + L/2), adds
+the counts and, with L the neglect of a pair, ρ the level's randomness and k = c·(0.05 + ρ² + 0.75·L), adds
 
-    (ceiling - estimate)·k/(n + k) + c·sqrt(Var[r + V′]·L/n).
+    (hope - estimate)·k/(n + k) + c·sqrt(Var[r + V′]·L/8n).
 
 This is a heuristic without a proof. Its first term imagines k more tries that went as well as possible.
 """
@@ -16,9 +16,8 @@ from numpy.random import Generator
 
 from gridexplore.agents.recipe import Preset, Recipe
 from gridexplore.agents.tabular.counts import blank_counts
-from gridexplore.agents.tabular.planner import Planner, neglect, planner_bytes
-from gridexplore.agents.tabular.planning import Plan
-from gridexplore.arrays import Floats
+from gridexplore.agents.tabular.planner import Planner, imagined_tries, neglect, planner_bytes
+from gridexplore.agents.tabular.planning import Model, Plan
 from gridexplore.jit import jitable, method
 from gridexplore.options import NonNegative, doc
 from gridexplore.world.problem import Problem
@@ -28,15 +27,12 @@ class Optimism(NamedTuple):
     c: float
     unknowns: int  # how many things there are to learn about: pairs, or features
     textbook: bool
-    k0: float = 0.1
-    k1: float = 0.5
-    v0: float = 0.0
-    v1: float = 1.0
 
 
 @jitable
-def set_bonuses(plan: Plan, tries: Floats, episode: int, optimism: Optimism) -> None:
-    c, unknowns, textbook = optimism[:3]
+def set_bonuses(plan: Plan, model: Model, episode: int, optimism: Optimism) -> None:
+    c, unknowns, textbook = optimism
+    tries, randomness = model.tries, model.randomness()
     for stage in range(len(tries)):
         for pair in range(tries.shape[1]):
             n = tries[stage, pair]
@@ -46,15 +42,15 @@ def set_bonuses(plan: Plan, tries: Floats, episode: int, optimism: Optimism) -> 
                 plan.pull[stage, pair], plan.spread[stage, pair] = 1.0, 0.0
             else:
                 neglected = neglect(episode, unknowns, n)
-                imagined = c * (optimism.k0 + neglected * optimism.k1)
+                imagined = c * imagined_tries(randomness, neglected)
                 plan.pull[stage, pair] = imagined / (n + imagined)
-                plan.spread[stage, pair] = c * math.sqrt((optimism.v0 + optimism.v1 * neglected) / n)
+                plan.spread[stage, pair] = c * math.sqrt(neglected / (8 * n))
 
 
 class UcbViAgent(Planner[Optimism]):
     @method
     def make_plan(self, first_step: int) -> None:
-        set_bonuses(self.plan, self.model.tries, self.episode[0], self.own)
+        set_bonuses(self.plan, self.model, self.episode[0], self.own)
         self.model.solve(self.plan, first_step)
 
 
