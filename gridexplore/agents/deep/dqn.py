@@ -1,0 +1,91 @@
+"""DQN (Mnih et al. 2015): Q(s, a) is fitted to r + γ·max Q_target(s′, ·) on replayed steps.
+
+It bootstraps through the horizon's cut, which is no fact about the state, but never through an ending.
+"""
+
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from gridexplore.agents.choosing import epsilon_greedy_choice, greedy_policy
+from gridexplore.agents.deep.adam import Adam
+from gridexplore.agents.deep.learner import Chooser, Learner, Lesson, Reading, Setting, of_action
+from gridexplore.agents.deep.networks import Mlp, own_units
+from gridexplore.agents.deep.options import Dqn
+from gridexplore.agents.protocol import Layers
+from gridexplore.arrays import Floats
+
+FIRST, LAST, EPS, BIAS, OWN, OUT = 0.1, 0.01, 1e-8, True, False, 1.0
+
+
+def td_error(values: Tensor, next_values: Tensor, lesson: Lesson, gamma: float) -> Tensor:
+    """Q(s, a) - r - γ·max Q(s′, ·), from values of shape [member, row, action]."""
+    target = torch.addcmul(lesson.reward, lesson.going_on, next_values.amax(2), value=gamma)
+    return of_action(values, lesson.action) - target.detach()
+
+
+class DqnLearner(Learner):
+    def __init__(self, recipe: Dqn, setting: Setting) -> None:
+        self.recipe = recipe
+        self.setting = setting
+        sizes = recipe.layer_sizes(setting.retina.size, setting.problem.actions)
+        masks = (
+            [None] * recipe.depth + [own_units(recipe.width, sizes[-1], 1, setting.stack.device)]
+            if OWN
+            else ()
+        )
+        self.q = Mlp(setting.stack, sizes, first_sd=FIRST, last_sd=LAST, biased=BIAS, masks=masks)
+        self.target = self.q.copy()
+        self.optimisers = [
+            Adam(self.q.parameters[:1], recipe.rate, EPS),
+            Adam(self.q.parameters[1:], recipe.rate * OUT, EPS),
+        ]
+
+    def chooser(self, rng: Generator) -> Chooser:
+        return DqnChooser(self.recipe, self.setting, rng)
+
+    def read(self, seen: Tensor, steps: Tensor) -> Tensor:
+        return self.q(seen)[:, :, None]
+
+    def loss(self, lesson: Lesson) -> Tensor:
+        return td_error(
+            self.q(lesson.seen), self.target(lesson.next_seen), lesson, self.recipe.gamma
+        ).square()
+
+    def after_update(self, updates: int) -> None:
+        if updates % self.recipe.target_every == 0:
+            self.target.load(self.q)
+
+
+class DqnChooser(Chooser):
+    """ε-greedy on `value`. Readings may have any axes before their last two."""
+
+    def __init__(self, recipe: Dqn, setting: Setting, rng: Generator) -> None:
+        self.epsilon = recipe.build_epsilon(setting.problem)
+        self.unit = setting.reward_unit
+        self.rng = rng
+
+    def begin_episode(self) -> None:
+        self.epsilon.begin_episode()
+
+    def value(self, readings: Floats) -> Floats:
+        """What is chosen by, in reward units."""
+        return self.estimate(readings)
+
+    def estimate(self, readings: Floats) -> Floats:
+        return readings[..., 0, :]
+
+    def choose(self, reading: Reading) -> int:
+        values = self.value(reading.astype(float)).tolist()
+        return epsilon_greedy_choice(values, self.epsilon.current(), self.rng)
+
+    def layers(self, readings: Floats) -> Layers:
+        value = self.value(readings)
+        return {
+            "value": self.unit * value,
+            "estimate": self.unit * self.estimate(readings),
+            "policy": greedy_policy(value, self.epsilon.current()),
+        }
+
+    def recommend(self, readings: Floats) -> Floats:
+        return greedy_policy(self.estimate(readings))

@@ -1,0 +1,71 @@
+"""Pseudo-counts from a learned density (Bellemare et al. 2016): n = ρ·(1 - ρ′)/(ρ′ - ρ), b = 1/√(n + 0.01).
+
+A network gives ln ρ(s, a), and is fitted by maximum likelihood. ρ′ is the density after that fit has taken in
+one more sight of the pair. A plain gradient step would make n a measure of the step size; a natural-gradient
+step mixes the new point in with weight 1/(t + 1), so that n is in visits.
+"""
+
+import math
+
+import torch
+from torch import Tensor
+
+from gridexplore.agents.deep.adam import Adam
+from gridexplore.agents.deep.learner import Lesson, Setting, of_action
+from gridexplore.agents.deep.networks import Mlp, own_units
+from gridexplore.agents.deep.novelty import Novelty
+from gridexplore.agents.deep.options import CountDqn
+
+_FLOOR = 0.01
+_MOST_LIKELY = math.log(0.99)  # at 1 no update could raise the density
+FIRST, LAST, EPS, BIAS, OWN, OUT, N0 = 0.1, 0.3, 1e-8, False, True, 0.1, 0.01
+
+
+def pseudo_count(log_before: Tensor, log_after: Tensor) -> Tensor:
+    """From ln ρ and ln ρ′. Where the update did not raise the density, the count is infinite."""
+    gain = (log_after - log_before).clamp(min=0)
+    return -log_after.expm1() / gain.expm1()
+
+
+def count_bonus(count: Tensor) -> Tensor:
+    return (count + _FLOOR).rsqrt()
+
+
+class PseudoCounts(Novelty):
+    extras = ("pseudo-count",)
+
+    def __init__(self, recipe: CountDqn, setting: Setting) -> None:
+        self._by_action = recipe.preset != "textbook"
+        self._retina = setting.retina
+        self._update_every = recipe.update_every
+        heads = setting.problem.actions if self._by_action else 1
+        sizes = recipe.layer_sizes(setting.retina.size, heads)
+        masks = (
+            [None] * recipe.depth + [own_units(recipe.width, heads, 1, setting.stack.device)] if OWN else ()
+        )
+        self._network = Mlp(setting.stack, sizes, first_sd=FIRST, last_sd=LAST, biased=BIAS, masks=masks)
+        p = self._network.parameters
+        self.optimisers = [Adam(p[:1], recipe.novelty_rate, EPS), Adam(p[1:], recipe.novelty_rate * OUT, EPS)]
+
+    def read(self, seen: Tensor, steps: Tensor) -> list[Tensor]:
+        before = self._log_density(seen, steps).clamp(max=_MOST_LIKELY)
+        share = 1 / (steps[..., None] + 2)
+        after = torch.logaddexp(before + (-share).log1p(), share.log())
+        count = pseudo_count(before, after)
+        return [count_bonus(count), count.minimum(steps[..., None])]
+
+    def loss(self, lesson: Lesson) -> Tensor:
+        """-ln ρ(s, a) + Σρ, whose minimum sums to 1 by itself. The sum runs over a part of the space at a time."""
+        if self._by_action:
+            likelihood = of_action(self._log_density(lesson.seen, lesson.steps), lesson.action)
+        else:
+            likelihood = self._log_density(lesson.next_seen, lesson.steps).squeeze(2)
+        anything, stands_for = self._retina.sweep(lesson.steps // self._update_every, lesson.lot)
+        logs = self._log_density(anything, lesson.steps)
+        # Beyond a density of 1 the exponential goes on as a line, so that it cannot overflow.
+        mass = (logs.clamp(max=0).exp() + logs.relu()).sum(2)
+        return stands_for * mass - lesson.weight * likelihood
+
+    def _log_density(self, seen: Tensor, steps: Tensor) -> Tensor:
+        # The offset lets the output for a pair stand still while other pairs are visited.
+        return self._network(seen) + (N0 / (steps[..., None] + 1)).log()

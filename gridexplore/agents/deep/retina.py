@@ -1,0 +1,85 @@
+"""From what each seed observes to the inputs of its networks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from numpy.typing import NDArray
+from torch import Tensor
+
+from gridexplore.agents.deep.networks import Stack
+from gridexplore.agents.deep.recipe import WAVES
+from gridexplore.world.problem import Problem
+from gridexplore.world.senses import PICTURE_PIXELS, Observation, Senses
+
+FREQUENCY = 1.5
+_STRIDE = 1_000_003
+
+
+class Retina:
+    """Inputs have a length of about 1 for every kind of observation, so that one set of defaults suits all."""
+
+    def __init__(self, observation: Observation, problems: Sequence[Problem], stack: Stack) -> None:
+        self._states = torch.arange(problems[0].states, device=stack.device)
+        self._seeds = torch.arange(len(problems), device=stack.device)[:, None]
+        self._table: Tensor | None = None  # [seed, state, input]
+        self._pixels: Tensor | None = None
+        self.size = problems[0].states
+        if observation != "one-hot":
+            encode = _waves if observation == "coordinates" else _changing_pixels
+            tables = [encode(problem.senses, rng) for problem, rng in zip(problems, stack.rngs, strict=True)]
+            self._table = torch.from_numpy(np.stack(tables)).to(stack.device)
+            self.size = self._table.shape[-1]
+        if problems[0].senses.has_television:
+            self._pixels = 2 ** torch.arange(PICTURE_PIXELS, device=stack.device)
+            self._at_screen = torch.from_numpy(np.stack([p.senses.at_screen for p in problems])).to(
+                stack.device
+            )
+            self.size += PICTURE_PIXELS
+        # On a GPU the gradient of a look-up is summed in no fixed order, and a product is as fast.
+        self._as_numbers = stack.device == "cpu" and self._table is None and self._pixels is None
+
+    def __call__(self, states: Tensor, pictures: Tensor) -> Tensor:
+        """Inputs for `Mlp`, from states and TV pictures of shape [seed, row]."""
+        states = states.long()
+        if self._as_numbers:
+            return states
+        if self._table is None:
+            inputs = (states[..., None] == self._states).float()
+        else:
+            inputs = self._table[self._seeds, states]
+        if self._pixels is None:
+            return inputs
+        lit = (pictures.long()[..., None] & self._pixels) > 0
+        return torch.cat([inputs, lit * (2 / PICTURE_PIXELS) ** 0.5], dim=-1)
+
+    def sweep(self, turn: Tensor, lot: Tensor) -> tuple[Tensor, Tensor | int]:
+        """The next few of all possible observations, and how many of them there are for each one given.
+
+        `turn` is [seed, 1] and counts the calls. `lot` is random bits, [seed, row], for a TV's pictures.
+        """
+        rows, count = lot.shape[1], len(self._states)
+        # A prime stride spreads each call's states over the map.
+        states = (turn.long() * rows + torch.arange(rows, device=lot.device)) * _STRIDE % count
+        if self._pixels is None:
+            return self(states, lot), count
+        at_screen = self._at_screen[self._seeds, states]
+        return self(states, lot * at_screen), count * torch.where(at_screen, 2.0**PICTURE_PIXELS, 1.0)
+
+
+def _waves(senses: Senses, rng: Generator) -> NDArray[np.float32]:
+    """Random Fourier features (Rahimi and Recht 2007). On bare coordinates, a small network blurs near cells."""
+    coordinates = senses.coordinates()
+    angles = coordinates @ rng.normal(0, FREQUENCY, (coordinates.shape[1], WAVES))
+    return np.hstack([np.sin(angles), np.cos(angles)], dtype=np.float32) / np.float32(WAVES**0.5)
+
+
+def _changing_pixels(senses: Senses, rng: Generator) -> NDArray[np.float32]:
+    """The image less its still background, which would drown out the agent's one pixel."""
+    images = senses.images()
+    pixels = images.reshape(len(images), -1)
+    changing = np.ptp(pixels, axis=0) > 0
+    if not changing.any():
+        return np.ones((len(images), 1), np.float32)
+    return np.ascontiguousarray(pixels[:, changing])

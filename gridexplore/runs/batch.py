@@ -1,0 +1,74 @@
+"""Several seeds of one neural agent, stepped together so that they train as one batched network."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gridexplore import limits
+from gridexplore.agents.deep.recipe import NeuralRecipe
+from gridexplore.agents.registry import AgentChoice
+from gridexplore.levels.level import Level
+from gridexplore.runs.loop import STEP, Steps
+from gridexplore.runs.run import Run, agent_stream
+
+BATCH_BYTES = 4 * limits.AGENT_BYTES
+
+
+class Batch:
+    """Advance the batch, never one of its runs. How it is cut up never changes a trajectory."""
+
+    def __init__(
+        self,
+        level: Level | Sequence[Level],
+        choice: AgentChoice,
+        episodes: int,
+        seeds: Sequence[int],
+        device: str,
+    ) -> None:
+        """Given a level for each seed, these are the ones that the seeds meet, and must be of one size."""
+        assert isinstance(choice.recipe, NeuralRecipe)
+        levels = [level.for_run(seed) for seed in seeds] if isinstance(level, Level) else level
+        problems = [each.world.problem(episodes) for each in levels]
+        choice.require_fit(problems[0], levels[0].label)
+        needed = len(seeds) * choice.recipe.table_bytes(problems[0])
+        limits.refuse_above(BATCH_BYTES, needed, f"bytes for {len(seeds):,} seeds of {choice.label}")
+        self._team = choice.recipe.build_team(device, problems, [agent_stream(seed) for seed in seeds])
+        self.runs = [
+            Run(each, agent, episodes, seed)
+            for each, agent, seed in zip(levels, self._team.members, seeds, strict=True)
+        ]
+        self._going = list(range(len(seeds)))
+        self._look()
+
+    @property
+    def finished(self) -> bool:
+        return not self._going
+
+    def advance(self, steps: int) -> None:
+        """Every unfinished seed takes up to this many steps."""
+        while steps > 0 and self._going:
+            for index in self._going:
+                self.runs[index].advance(1)
+            self._close_step()
+            steps -= 1
+
+    def trace(self, steps: int) -> list[Steps]:
+        """Advance, and give the steps that each seed took."""
+        taken: list[list[bytes]] = [[] for _ in self.runs]
+        while steps > 0 and self._going:
+            for index in self._going:
+                taken[index].append(self.runs[index].trace(1).tobytes())
+            self._close_step()
+            steps -= 1
+        # NumPy joins many small record arrays slowly.
+        return [np.frombuffer(bytearray().join(rows), STEP) for rows in taken]
+
+    def _close_step(self) -> None:
+        self._team.learn()
+        for index in [index for index in self._going if self.runs[index].finished]:
+            self._going.remove(index)
+            self._team.retire(index)
+        self._look()
+
+    def _look(self) -> None:
+        self._team.look([run.progress.state for run in self.runs])
