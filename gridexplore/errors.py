@@ -21,12 +21,18 @@ class FieldError(InputError):
         return f"{self.key}: {self.cause}" if self.key else self.cause
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
+class AgentError(RuntimeError):
+    """An agent crashed, broke the rules or ran out of time. The message ends with its own traceback."""
+
+
+def suggest(name: str, known: Iterable[str], *, else_list: bool = True) -> str:
     """The end of a message about an unknown name: the nearest known one, or else all of them."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     if nearest := get_close_matches(name.lower(), by_lower_case, n=1):
         return f"did you mean {by_lower_case[nearest[0]]!r}?"
-    return f"choose from {', '.join(by_lower_case.values())}" if by_lower_case else "there are none"
+    if not (else_list and 0 < len(by_lower_case) <= 50):
+        return "nothing has a name like it"
+    return f"choose from {', '.join(by_lower_case.values())}"
 
 
 def printable(text: str) -> str:

@@ -1,5 +1,6 @@
 """Reading `NAME:option=value,...`, and checking tables of options against typed schemas."""
 
+import functools
 import math
 import re
 import tomllib
@@ -47,6 +48,15 @@ class Option(NamedTuple):
     help: str
     choices: tuple[Any, ...]
 
+    @property
+    def setting(self) -> str:
+        """As it would be typed, with its default."""
+        return f"{self.name}={'auto' if self.default is None else spell(self.default)}"
+
+    @property
+    def full_help(self) -> str:
+        return self.help + (f" ({', '.join(map(spell, self.choices))})" if self.choices else "")
+
 
 def doc(text: str) -> Meta:
     """The help text of a key, to put in its `Annotated` type."""
@@ -59,7 +69,7 @@ def split_options(text: str) -> tuple[str, dict[str, Scalar]]:
     options: dict[str, Scalar] = {}
     for pair in re.split("," + _OPTION_AHEAD, rest[0]) if rest else ():
         key, _, value = pair.partition("=")
-        key = key.strip().replace("-", "_")
+        key = key.strip()
         if key in options:
             raise InputError(f"{text}: {key} is given twice")
         options[key] = read_scalar(value)
@@ -68,14 +78,20 @@ def split_options(text: str) -> tuple[str, dict[str, Scalar]]:
 
 def join_options(name: str, options: Mapping[str, Scalar]) -> str:
     """The inverse of `split_options`."""
-    pairs = [f"{k}={str(v).lower() if isinstance(v, bool) else v}" for k, v in options.items()]
+    pairs = [f"{key}={spell(value)}" for key, value in options.items()]
     return f"{name}:{','.join(pairs)}" if pairs else name
+
+
+def spell(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def read_scalar(text: str) -> Scalar:
     """A TOML scalar if the text is one, or else the text itself."""
     if re.fullmatch(r"-?\.\d+", text):
         return float(text)
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
     try:
         (value,) = tomllib.loads(f"value = [{text}]")["value"]
     except (ValueError, RecursionError):
@@ -85,7 +101,7 @@ def read_scalar(text: str) -> Scalar:
 
 def convert(table: Mapping[str, Any], schema: type[S]) -> S:
     """Check a table against a schema, or raise a FieldError in plain words."""
-    _check(table, inspect.type_info(schema), "")
+    table = _tidy(dict(table), _type_info(schema), "")
     try:
         return msgspec.convert(table, schema)
     except msgspec.ValidationError as error:
@@ -100,9 +116,14 @@ def convert(table: Mapping[str, Any], schema: type[S]) -> S:
 
 
 def describe_options(schema: type[Schema]) -> list[Option]:
-    info = inspect.type_info(schema)
+    info = _type_info(schema)
     assert isinstance(info, inspect.StructType)
     return [_describe(field) for field in info.fields]
+
+
+@functools.cache
+def _type_info(schema: type) -> inspect.Type:
+    return inspect.type_info(schema)
 
 
 def _describe(field: inspect.Field) -> Option:
@@ -125,30 +146,49 @@ def _alternatives(kind: inspect.Type) -> list[inspect.Type]:
     return [kind]
 
 
-def _check(value: Any, expected: inspect.Type, path: str) -> None:
-    """Catch what msgspec lets through or words badly: NaN, huge numbers and misspelt names."""
-    if isinstance(value, int | float):
-        if not abs(value) <= _LARGEST_NUMBER:
-            finite = isinstance(value, int) or math.isfinite(value)
-            raise FieldError(path, "the number is too large" if finite else f"must be finite, got {value}")
-        return
+def lower_keys(table: Mapping[str, Any], path: str = "") -> dict[str, Any]:
+    """Keys are read in either letter case, and with - for _."""
+    lowered: dict[str, Any] = {}
+    for key, value in table.items():
+        plain = key.lower().replace("-", "_")
+        if plain in lowered:
+            raise FieldError(f"{path}.{key}".lstrip("."), "is given twice")
+        lowered[plain] = value
+    return lowered
+
+
+def _tidy(value: Any, expected: inspect.Type, path: str) -> Any:
+    """Accept what people mean, such as 50.0 for 50, and catch what msgspec lets through or words badly."""
+    if isinstance(value, int | float) and not abs(value) <= _LARGEST_NUMBER:
+        finite = isinstance(value, int) or math.isfinite(value)
+        raise FieldError(path, "the number is too large" if finite else f"must be finite, got {value}")
     for kind in _alternatives(expected):
         match kind, value:
             case inspect.StructType(), dict():
                 fields = {field.encode_name: field.type for field in kind.fields}
-                for key, item in value.items():
+                tidied = {}
+                for key, item in lower_keys(value, path).items():
                     place = f"{path}.{key}".lstrip(".")
                     if key not in fields:
                         raise FieldError(place, f"unknown key; {suggest(key, fields)}")
-                    _check(item, fields[key], place)
+                    tidied[key] = _tidy(item, fields[key], place)
+                return tidied
             case inspect.DictType(), dict():
-                for key, item in value.items():
-                    _check(item, kind.value_type, f"{path}.{key}")
+                return {key: _tidy(item, kind.value_type, f"{path}.{key}") for key, item in value.items()}
             case inspect.CollectionType(), list() | tuple():
-                for index, item in enumerate(value):
-                    _check(item, kind.item_type, f"{path}[{index}]")
-            case inspect.TupleType(), list() | tuple():
-                for index, (item, item_type) in enumerate(zip(value, kind.item_types, strict=False)):
-                    _check(item, item_type, f"{path}[{index}]")
-            case inspect.LiteralType(), str() if value not in kind.values:
-                raise FieldError(path, f"unknown value {value!r}; {suggest(value, map(str, kind.values))}")
+                return [_tidy(item, kind.item_type, f"{path}[{index}]") for index, item in enumerate(value)]
+            case inspect.TupleType(), list() | tuple():  # ours are pairs of numbers
+                return [_tidy(item, kind.item_types[0], path) for item in value]
+            case inspect.LiteralType(), str():
+                if value.lower() not in kind.values:
+                    raise FieldError(
+                        path, f"unknown value {value!r}; {suggest(value, map(str, kind.values))}"
+                    )
+                return value.lower()
+            case inspect.NoneType(), "auto":
+                return None
+            case inspect.IntType(), float() if value.is_integer():
+                return int(value)
+            case inspect.StrType(), int() if not isinstance(value, bool):
+                return str(value)
+    return value

@@ -1,6 +1,5 @@
 """Choosing among actions, with ties broken at random."""
 
-import numpy as np
 from numpy.random import Generator
 
 from gridexplore.arrays import Floats

@@ -43,5 +43,5 @@ class FixesPolicy(Protocol):
 
 @runtime_checkable
 class Recommends(Protocol):
-    def recommend(self) -> Floats:
+    def recommend(self) -> Floats | None:
         """The policy that it would hand over if learning stopped now, shaped like `policy`."""

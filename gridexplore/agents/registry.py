@@ -1,12 +1,16 @@
 """Every built-in agent, and the way from `NAME:option=value` to one of them."""
 
+import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from gridexplore import limits
+from gridexplore.agents.own import ClassRecipe, OwnRecipe, read_own_agent
 from gridexplore.agents.recipe import Recipe
 from gridexplore.errors import FieldError, InputError, suggest
 from gridexplore.options import convert, split_options
@@ -51,9 +55,22 @@ class AgentChoice:
     recipe: Recipe
 
     @property
+    def is_own(self) -> bool:
+        return isinstance(self.recipe, OwnRecipe)
+
+    @property
+    def reference(self) -> str:
+        """A label that finds this agent from the current folder, as one from a suite may not."""
+        if isinstance(self.recipe, OwnRecipe):
+            return os.path.relpath(self.recipe.path) + self.label[self.label.index("::") :]
+        return self.label
+
+    @property
     def options(self) -> dict[str, Any]:
         """Every option, defaults included."""
-        return msgspec.structs.asdict(self.recipe)
+        return (
+            self.recipe.options if isinstance(self.recipe, OwnRecipe) else msgspec.structs.asdict(self.recipe)
+        )
 
     def objection(self, problem: Problem) -> str | None:
         if reason := self.recipe.objection(problem):
@@ -80,8 +97,11 @@ def summary(name: str) -> str:
     return (recipe_type(name).__doc__ or "").splitlines()[0]
 
 
-def choose_agent(text: str) -> AgentChoice:
+def choose_agent(text: str, folder: Path = Path()) -> AgentChoice:
     name, options = split_options(text)
+    if "::" in name or name.endswith(".py"):
+        return AgentChoice(text, name, read_own_agent(name, options, folder))
+    name = name.lower()
     if name not in AGENTS:
         raise InputError(f"{name}: no such agent; {suggest(name, AGENTS)}")
     try:
@@ -90,6 +110,24 @@ def choose_agent(text: str) -> AgentChoice:
         raise InputError(f"{text}: {error}") from None
 
 
+def choose_class(agent_class: Callable[..., Any]) -> AgentChoice:
+    name = getattr(agent_class, "__name__", "own agent")
+    return AgentChoice(name, name, ClassRecipe(agent_class=agent_class))
+
+
 def agents_for(problem: Problem) -> list[str]:
     """The built-in agents that can run on a problem with their defaults."""
     return [name for name in AGENTS if not choose_agent(name).objection(problem)]
+
+
+def usual_agents(problem: Problem) -> list[str]:
+    """Chance, optimism and sampling, in the forms that suit a problem. The best for a first look is first."""
+    if problem.features is not None:
+        names = (
+            ["lin-ucb", "lin-thompson", "ucb1"] if problem.horizon == 1 else ["lsvi-ucb", "oppo", "ucb-vi"]
+        )
+    else:
+        names = (
+            ["ucb1", "thompson", "eps-greedy"] if problem.horizon == 1 else ["ucb-vi", "ps-vi", "q-learning"]
+        )
+    return [name for name in names if not choose_agent(name).objection(problem)] or ["q-learning"]

@@ -1,10 +1,12 @@
 """The bandit kinds: plain, drifting, contextual, linear, and linear contextual."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 
+from gridexplore import limits
 from gridexplore.arrays import Floats
 from gridexplore.errors import FieldError, suggest
 from gridexplore.levels.kind import Built, Definition, as_array, as_distribution
@@ -26,6 +28,12 @@ class Arms(Definition, frozen=True, kw_only=True):
     payouts: Annotated[tuple[float, float] | None, doc("What a Bernoulli arm pays; [0, 1] by default")] = None
     reward_range: Annotated[tuple[float, float] | None, doc("What agents are told of the means")] = None
 
+    def shuffled(self, rng: np.random.Generator) -> Self:
+        if getattr(self, "dial", False):
+            return self
+        key, arm_axis = ("means", -1) if hasattr(self, "means") else ("features", -2)
+        return replace(self, **{key: rng.permutation(np.array(getattr(self, key)), axis=arm_axis).tolist()})
+
     def _build(
         self,
         key: str,
@@ -42,6 +50,8 @@ class Arms(Definition, frozen=True, kw_only=True):
         bounds = self._bounds(key, means)
         means = means.reshape(len(means), -1)
         pair = np.arange(states * arms)
+        chance: Floats
+        reward: Floats
         if self.noise == "gaussian":
             chance, reward, sd = np.ones(len(pair)), means, bounds.noise
         else:
@@ -100,6 +110,7 @@ class DriftingBandit(Arms, frozen=True, kw_only=True):
     def build(self) -> Built:
         rows = as_array("means", self.means)
         stages = max(n for n in range(1, 101) if self.period % n == 0) if self.glide else 1
+        limits.refuse_above(limits.OUTCOMES, rows.size * stages, "means")
         progress = np.arange(stages)[:, None] / stages
         means = rows[:, None] + progress * (np.roll(rows, -1, axis=0) - rows)[:, None]
         means = means.reshape(-1, 1, rows.shape[1])
@@ -136,6 +147,7 @@ class Contexts(Arms, frozen=True, kw_only=True):
             if name not in names:
                 raise FieldError("order", f"unknown context {name!r}; {suggest(name, names)}")
         schedule = [names.index(name) for name in self.order or ()]
+        limits.refuse_above(limits.OUTCOMES, count * (max(schedule, default=0) + 1), "contexts × phases")
         if schedule:
             chance = np.eye(max(schedule) + 1, count)
         else:
@@ -172,7 +184,7 @@ def linear_means(features: Floats, weights: list[float]) -> Floats:
         raise FieldError(
             "weights", f"expected {features.shape[-1]}, one for each feature, got {len(weights)}"
         )
-    return features @ np.array(weights)
+    return features @ np.array(weights, np.float64)
 
 
 def _require_within(range_key: str, bounds: tuple[float, float], key: str, means: Floats) -> None:

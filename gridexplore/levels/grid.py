@@ -73,7 +73,7 @@ class Grid(Definition, frozen=True, kw_only=True):
         return horizon, (warning,) if stranded else ()
 
     def _bounds(self, tile_map: TileMap) -> RewardBounds:
-        ongoing, ending, pickups = [self.step_reward], [], 0.0
+        ongoing, ending, pickups = [self.step_reward], list[float](), 0.0
         for char, tile in tile_map.tiles.items():
             if tile.role is Role.COIN:
                 pickups += tile.reward * sum(row.count(char) for row in tile_map.rows)

@@ -1,7 +1,7 @@
 """What every kind of level file has in common."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from msgspec import Meta
@@ -32,6 +32,10 @@ class Definition(Kind, frozen=True, kw_only=True):
 
     def build(self) -> Built:
         raise NotImplementedError
+
+    def shuffled(self, rng: np.random.Generator) -> Self:
+        """The same level with its arms in a random order, if it has any."""
+        return self
 
 
 class Generated(Kind, frozen=True, kw_only=True):

@@ -8,7 +8,7 @@ from gridexplore.errors import FieldError, suggest
 from gridexplore.levels import bandit, grid, mdp, sea
 from gridexplore.levels.generators import arms, deep_sea, grids, low_rank
 from gridexplore.levels.kind import Kind
-from gridexplore.options import convert
+from gridexplore.options import convert, lower_keys
 
 KINDS: dict[str, type[Kind]] = {
     "grid": grid.Grid,
@@ -25,6 +25,7 @@ KINDS: dict[str, type[Kind]] = {
     "lake": grids.Lake,
     "deep-sea": deep_sea.DeepSea,
     "testbed": arms.Testbed,
+    "two-coins": arms.TwoCoins,
     "dial": arms.Dial,
     "linear-arms": arms.LinearArms,
     "low-rank": low_rank.LowRank,
@@ -36,10 +37,10 @@ def kind_name(keys: Kind) -> str:
 
 
 def from_table(table: dict[str, Any]) -> Kind:
-    keys = dict(table)
+    keys = lower_keys(table)
     if "kind" not in keys:
         raise FieldError("", 'missing key `kind`, such as kind = "grid" or kind = "bandit"')
-    kind = str(keys.pop("kind"))
+    kind = str(keys.pop("kind")).lower()
     if kind not in KINDS:
         raise FieldError("kind", f"unknown kind {kind!r}; {suggest(kind, KINDS)}")
     return convert(keys, KINDS[kind])

@@ -1,7 +1,9 @@
 """A loaded level: its keys, its definition in full, and the world that it compiles to."""
 
+import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +13,10 @@ from msgspec.structs import replace
 from gridexplore.levels.grid import Grid
 from gridexplore.levels.kind import Definition, Generated, Kind
 from gridexplore.levels.kinds import to_table
+from gridexplore.options import join_options, split_options
+from gridexplore.streams import label_stream
 from gridexplore.world.model import World
+from gridexplore.world.relabel import Labels, draw_labels, relabel
 
 if TYPE_CHECKING:
     from gridexplore.world.solver import Solution
@@ -27,11 +32,14 @@ class Level:
     definition: Definition
     world: World
     doubts: tuple[str, ...] = ()
+    path: Path | None = None  # of a user's file
+    shuffles: bool = False  # whether each run meets it under labels of its own
+    labels: Labels | None = None  # if `world` is the definition's, relabelled
 
     @classmethod
-    def build(cls, label: str, keys: Kind, run_seed: int = 0) -> "Level":
+    def build(cls, label: str, keys: Kind) -> "Level":
         if isinstance(keys, Generated):
-            drawn = keys.generate(np.random.default_rng(run_seed if keys.seed is None else keys.seed))
+            drawn = keys.generate(np.random.default_rng(keys.seed or 0))
             definition = replace(drawn, name=keys.name, description=keys.description)
         else:
             assert isinstance(keys, Definition)
@@ -41,6 +49,11 @@ class Level:
     @property
     def name(self) -> str:
         return self.keys.name or self.label
+
+    @property
+    def reference(self) -> str:
+        """A label that finds this level from the current folder, as one from a suite may not."""
+        return join_options(str(self.path), split_options(self.label)[1]) if self.path else self.label
 
     @property
     def description(self) -> str:
@@ -54,9 +67,32 @@ class Level:
 
     def for_run(self, seed: int) -> "Level":
         """The level that a run with this seed meets: itself, unless it draws on the run's seed."""
+        level = self
         if isinstance(self.keys, Generated) and self.keys.seed is None:
-            return Level.build(self.label, self.keys, seed)
-        return self
+            level = Level.build(self.label, replace(self.keys, seed=seed))
+        return level.relabelled(draw_labels(level.world, label_stream(seed))) if self.shuffles else level
+
+    def shuffling(self) -> "Level":
+        return dataclasses.replace(self, shuffles=True)
+
+    def relabelled(self, labels: Labels) -> "Level":
+        return dataclasses.replace(self, world=relabel(self.world, labels), shuffles=False, labels=labels)
+
+    def rearranged(self, seed: int) -> "Level":
+        """A fresh draw of a generated level, or a bandit with its arms shuffled. Others stay as they are."""
+        if not isinstance(self.keys, Generated):
+            keys: Kind = self.definition.shuffled(np.random.default_rng(seed))
+        elif "seed" not in split_options(self.label)[1]:
+            keys = replace(self.keys, seed=seed)
+        else:
+            keys = self.keys
+        return (
+            self if keys is self.keys else dataclasses.replace(Level.build(self.label, keys), path=self.path)
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker solves the level again, which is cheaper than sending it V*."""
+        return {key: value for key, value in vars(self).items() if key != "solution"}
 
     def warnings(self) -> list[str]:
         """What the user should know before trusting a run. This solves the level."""

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from gridexplore import limits
+from gridexplore.arrays import Ints
 from gridexplore.errors import FieldError
 from gridexplore.levels.kind import Built, Definition
 from gridexplore.options import doc
@@ -36,9 +37,9 @@ class SeaChart(Definition, frozen=True, kw_only=True):
         states = len(row)
         limits.refuse_above(limits.STATES, states, "states")
 
-        def below(to_column: np.ndarray) -> np.ndarray:
+        def below(to_column: Ints) -> Ints:
             # The end states are the row under the last, so that one formula numbers them too.
-            return (row + 1) * (row + 2) // 2 + np.maximum(to_column, 0)
+            return np.asarray((row + 1) * (row + 2) // 2 + np.maximum(to_column, 0))
 
         goes_right = np.array([int(digit) for digit in "".join(self.right)])
         right_pair, left_pair = 2 * np.arange(states) + goes_right, 2 * np.arange(states) + 1 - goes_right

@@ -1,9 +1,10 @@
 """Reading a grid's map: its rows, and what each character stands for."""
 
 from collections.abc import Mapping
-from os.path import commonprefix
+from textwrap import dedent
 from typing import Annotated, NamedTuple
 
+from gridexplore import limits
 from gridexplore.errors import FieldError
 from gridexplore.options import Schema, doc
 from gridexplore.world.scene import Role, Tile
@@ -37,20 +38,36 @@ class TileMap(NamedTuple):
     tiles: dict[str, Tile]  # for every character in `rows`
 
 
-def read_map(text: str, rules: Mapping[str, TileRule]) -> TileMap:
-    """Remove blank outer lines, common indentation and trailing spaces, and wall in the short rows."""
-    lines = [line.rstrip() for line in text.splitlines()]
+class Trimmed(NamedTuple):
+    rows: list[str]
+    top: int  # lines removed above
+    left: int  # columns removed from each line
+
+
+def trim(text: str) -> Trimmed:
+    """Remove blank outer lines, common indentation and trailing spaces."""
+    lines = [line.rstrip() for line in text.split("\n")]
     filled = [number for number, line in enumerate(lines) if line]
     if not filled:
         raise FieldError("map", "is empty")
-    indent = len(commonprefix([lines[number].removesuffix(lines[number].lstrip()) for number in filled]))
-    rows = [line[indent:] for line in lines[filled[0] : filled[-1] + 1]]
+    kept = lines[filled[0] : filled[-1] + 1]
+    limits.refuse_above(limits.MAP_CELLS, len(kept) * max(map(len, kept)), "cells in the map")
+    rows = dedent("\n".join(kept)).split("\n")
+    return Trimmed(rows, filled[0], len(kept[0]) - len(rows[0]))
+
+
+def read_map(text: str, rules: Mapping[str, TileRule]) -> TileMap:
+    """Cells that are missing from a short row are wall."""
+    rows, top, left = trim(text)
     known = _known_tiles(rules)
     for number, row in enumerate(rows):
         if unknown := set(row) - known.keys():
             column = min(map(row.index, unknown))
-            cause = f"unknown tile {row[column]!r}; use one of # . S G H K D $ or define it under [tiles]"
-            raise FieldError("map", cause, (filled[0] + number, indent + column))
+            cause = (
+                f"unknown tile {row[column]!r}; use one of # . S G H K D $, define it under [tiles], "
+                "or name it with wall=, floor=, start= or goal="
+            )
+            raise FieldError("map", cause, (top + number, left + column))
     width = max(map(len, rows))
     padded = tuple(row.ljust(width, WALL) for row in rows)
     return TileMap(padded, {char: known[char] for char in sorted(set().union(*padded))})

@@ -1,6 +1,5 @@
 """The one interaction loop. It can stop before any step and go on, compiled or as plain Python."""
 
-import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -40,7 +39,7 @@ class Course(NamedTuple):
     values: Floats  # V*
     rng: Generator
     visits: Ints  # [state, action]
-    regret_by_state: Floats
+    regret_by_pair: Floats
     marks: Ints  # numbers of finished episodes, rising to the run's last
     curve: Floats  # [mark, column]: the totals at each mark
 
@@ -75,7 +74,7 @@ Loop = Callable[[Course, Agent, Progress, Stop, Steps], Progress]
 @jitable
 def advance(course: Course, agent: Agent, progress: Progress, stop: Stop, trace: Steps) -> Progress:
     """Take steps until `stop`, and write them to `trace` unless it is empty."""
-    dynamics, values, rng, visits, regret_by_state, marks, curve = course
+    dynamics, values, rng, visits, regret_by_pair, marks, curve = course
     episode, step, state, action, mark, steps, best_steps, pairs_tried, regret, reward, promised = progress
     phase, tracing = phase_of(dynamics, episode), len(trace) > 0
     while episode < stop.episode:
@@ -99,7 +98,7 @@ def advance(course: Course, agent: Agent, progress: Progress, stop: Stop, trace:
             row["successor"], row["reward"], row["regret"] = successor, paid, lost
         pairs_tried += visits[state, action] == 0
         visits[state, action] += 1
-        regret_by_state[state] += lost
+        regret_by_pair[state, action] += lost
         steps, best_steps, regret, reward = steps + 1, best_steps + (lost == 0), regret + lost, reward + paid
 
         step, state, action = step + 1, successor, UNDECIDED
@@ -122,6 +121,11 @@ def _enter(course: Course, agent: Agent, progress: Progress, stop: Stop, trace: 
     return advance(course, agent, progress, stop, trace)
 
 
-@functools.cache
-def compiled_loop(agent_type: type) -> Loop:
-    return kernel(_enter, agent_type.__name__)
+_compiled: dict[type, Loop] = {}
+
+
+def compiled_loop(agent: Agent) -> Loop:
+    """The loop for this agent's class, whose fields must have the same types in every instance."""
+    if type(agent) not in _compiled:
+        _compiled.setdefault(type(agent), kernel(_enter, type(agent).__name__))
+    return _compiled[type(agent)]

@@ -2,31 +2,23 @@
 
 import functools
 import math
-from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from gridexplore.agents.protocol import Agent, Layers
 from gridexplore.agents.registry import AgentChoice
-from gridexplore.arrays import Ints
+from gridexplore.arrays import Floats, Ints
 from gridexplore.levels.level import Level
 from gridexplore.runs import loop
 from gridexplore.runs.loop import CURVE_COLUMNS, STEP, UNDECIDED, Course, Progress, Steps, Stop
+from gridexplore.streams import agent_stream as agent_stream
+from gridexplore.streams import level_stream
+from gridexplore.world.model import for_python
 from gridexplore.world.sampling import draw_start, phase_of
 
 CURVE_POINTS = 1000
 _FOREVER = 2**62
 _NO_TRACE = np.empty(0, STEP)
-
-T = TypeVar("T", bound=NamedTuple)
-
-
-def level_stream(seed: int) -> np.random.Generator:
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(0,)))
-
-
-def agent_stream(seed: int) -> np.random.Generator:
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(1,)))
 
 
 class Bystander:
@@ -60,7 +52,7 @@ class Run:
             self.level.solution.values,
             level_stream(seed),
             np.zeros((world.states, world.actions), np.int64),
-            np.zeros(world.states),
+            np.zeros((world.states, world.actions)),
             marks,
             np.zeros((len(marks), len(CURVE_COLUMNS))),
         )
@@ -68,9 +60,9 @@ class Run:
             0, 0, draw_start(world.dynamics, phase_of(world.dynamics, 0), self.course.rng)
         )
         if compiled and isinstance(self.agent, tuple):
-            self._loop, self._course = loop.compiled_loop(type(self.agent)), self.course
+            self._loop, self._course = loop.compiled_loop(self.agent), self.course
         else:
-            self._loop, self._course = loop.advance, _for_python(self.course)
+            self._loop, self._course = loop.advance, for_python(self.course)
 
     @classmethod
     def of(cls, level: Level, choice: AgentChoice, episodes: int, seed: int, device: str = "auto") -> "Run":
@@ -85,7 +77,17 @@ class Run:
 
     @property
     def phase(self) -> int:
-        return int(phase_of(self.course.dynamics, self.progress.episode))
+        return self.level.world.phase(min(self.progress.episode, self.episodes - 1))
+
+    @property
+    def visits(self) -> Ints:
+        """[state, action]."""
+        return self.course.visits
+
+    def regret_curve(self) -> tuple[Ints, Floats]:
+        """Up to 1,000 numbers of episodes, and the total regret after each."""
+        passed = self.progress.marks_passed
+        return self.course.marks[:passed].copy(), self.course.curve[:passed, 0].copy()
 
     def advance(
         self, steps: int = _FOREVER, *, episode: int = _FOREVER, reward_above: float = math.inf
@@ -97,7 +99,8 @@ class Run:
         """Advance, and give the steps taken."""
         trace, before = np.empty(steps, STEP), self.progress.steps
         self._advance(steps, episode, reward_above, trace)
-        return trace[: self.progress.steps - before]
+        trace.resize(self.progress.steps - before, refcheck=False)  # a slice would keep all of it alive
+        return trace
 
     def choose(self) -> int:
         """Have the agent choose its next action, which it takes when the run goes on.
@@ -134,14 +137,3 @@ def curve_marks(episodes: int) -> Ints:
     if stretch_begins := episodes - final_stretch(episodes):
         marks[np.abs(marks - stretch_begins).argmin()] = stretch_begins
     return marks
-
-
-def _for_python(arrays: T) -> T:
-    """Memory views index several times faster than arrays, and give Python's own numbers."""
-
-    def view(field: Any) -> Any:
-        if isinstance(field, tuple):
-            return _for_python(field)  # type: ignore[type-var]
-        return field.data if isinstance(field, np.ndarray) else field
-
-    return arrays._make(map(view, arrays))

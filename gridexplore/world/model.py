@@ -6,7 +6,7 @@ and `schedule` gives the phase of each `period` of episodes, repeating when it r
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,8 @@ from gridexplore.arrays import Floats, Indices, Ints
 from gridexplore.world.problem import Problem, RewardBounds
 from gridexplore.world.scene import ArmsScene, Scene
 from gridexplore.world.senses import Senses
+
+T = TypeVar("T", bound=NamedTuple)
 
 
 class Dynamics(NamedTuple):
@@ -76,6 +78,17 @@ def assemble(
     )
 
 
+def for_python(arrays: T) -> T:
+    """The same tuple for uncompiled code: memory views index faster, and give Python's own numbers."""
+
+    def view(field: Any) -> Any:
+        if isinstance(field, Dynamics):
+            return for_python(field)
+        return field.data if isinstance(field, np.ndarray) else field
+
+    return arrays._make(map(view, arrays))
+
+
 @dataclass(frozen=True, eq=False)
 class World:
     dynamics: Dynamics
@@ -96,6 +109,11 @@ class World:
     def horizon(self) -> int:
         return self.dynamics.horizon
 
+    @property
+    def ordinary_reward(self) -> float:
+        """A step that pays more than this has found something."""
+        return min(self.bounds.ongoing[1], 0.0)
+
     def problem(self, episodes: int) -> Problem:
         # Never below a slippery grid's three, so that it does not tell whether a level slips.
         branching = max(3, int(np.diff(self.dynamics.first).max()))
@@ -110,6 +128,23 @@ class World:
             self.features,
             dial=isinstance(self.scene, ArmsScene) and self.scene.dial,
         )
+
+    def phase(self, episode: int) -> int:
+        if len(self.dynamics.schedule) == 1 or not episode:
+            return int(self.dynamics.schedule[0])
+        from gridexplore.world.sampling import (
+            phase_of,
+        )  # Numba is slow to load, and a preview does without it
+
+        return int(phase_of(self.dynamics, episode))
+
+    def mean_rewards(self, episode: int = 0) -> Floats:
+        """[state, action]."""
+        dynamics, phase = self.dynamics, self.phase(episode)
+        by_pair: Floats = np.add.reduceat(
+            dynamics.chance[phase] * dynamics.reward[phase], dynamics.first[:-1]
+        )
+        return by_pair.reshape(self.states, self.actions)
 
     def phase_shares(self, episodes: int) -> Floats:
         """The share of the first `episodes` episodes that falls in each phase."""

@@ -11,7 +11,7 @@ from gridexplore.world.senses import Senses
 
 
 class RewardBounds(NamedTuple):
-    """Limits on mean rewards, which follow from the kinds of tile or arm in play and not from their places."""
+    """Limits on mean rewards. They follow from the kinds of tile or arm in play, not from their places."""
 
     ongoing: tuple[float, float]  # of a step after which the episode may go on
     ending: tuple[float, float] | None  # of a step that ends it, if there is such a step

@@ -81,4 +81,6 @@ def blank_counts(problem: Problem, textbook: bool) -> CountModel:
     tries, scatter, noise = np.zeros((3, stages, pairs))
     arrivals, chance, reward = np.zeros((3, *slots))
     successor, used, tally = np.zeros(slots, np.uint32), np.zeros(stages, np.int64), np.zeros(2, np.int64)
-    return CountModel(tries, scatter, noise, successor, arrivals, chance, reward, used, tally, float(textbook))
+    return CountModel(
+        tries, scatter, noise, successor, arrivals, chance, reward, used, tally, float(textbook)
+    )

@@ -70,7 +70,18 @@ def blank_plan(problem: Problem, textbook: bool) -> Plan:
     mean, q = np.zeros((2, horizon, pairs))
     v = np.zeros((horizon + 1, problem.states + 1))
     return Plan(
-        pull, spread, offset, mean, np.zeros(pairs), q, v, np.zeros((0, pairs)), floor, ceiling, *best, discount
+        pull,
+        spread,
+        offset,
+        mean,
+        np.zeros(pairs),
+        q,
+        v,
+        np.zeros((0, pairs)),
+        floor,
+        ceiling,
+        *best,
+        discount,
     )
 
 

@@ -56,7 +56,9 @@ class PsrlAgent(Planner[Posterior]):
             prior = self.own.prior * (1 + neglect(self.episode[0], sample.tries.shape[1], n))
             plan.pull[0, pair] = draw_successors(sample, pair, prior, weight, self.rng)
             if sample.noise[0, pair] > 0:
-                plan.offset[0, pair] = math.sqrt(sample.noise[0, pair] / (weight * n)) * self.rng.standard_normal()
+                plan.offset[0, pair] = (
+                    math.sqrt(sample.noise[0, pair] / (weight * n)) * self.rng.standard_normal()
+                )
         sample.solve(plan, first_step)
 
     def layers(self, step: int) -> Layers:

@@ -1,4 +1,4 @@
-"""Bandits with random means: Sutton and Barto's testbed, a dial, and linear arms."""
+"""Bandits with random means: Sutton and Barto's testbed, two coins, a dial, and linear arms."""
 
 from typing import Annotated, Literal
 
@@ -8,7 +8,7 @@ from msgspec import Meta
 from gridexplore import limits
 from gridexplore.levels.bandit import Bandit, LinearBandit, LinearContextualBandit
 from gridexplore.levels.kind import Generated
-from gridexplore.options import NonNegative, Seed, doc
+from gridexplore.options import NonNegative, Probability, Seed, doc
 
 ArmCount = Annotated[int, Meta(ge=2, le=10_000, description="The number of arms")]
 Deviation = Annotated[NonNegative, doc("The deviation of the Gaussian noise")]
@@ -22,6 +22,13 @@ class Testbed(Generated, frozen=True, kw_only=True):
     def generate(self, rng: np.random.Generator) -> Bandit:
         means = rng.standard_normal(self.arms).clip(-5, 5)
         return Bandit(noise="gaussian", sd=self.sd, reward_range=(-5.0, 5.0), means=means.tolist())
+
+
+class TwoCoins(Generated, frozen=True, kw_only=True):
+    gap: Annotated[Probability, doc("The arms' means are 0.5 ± gap/2")] = 0.2
+
+    def generate(self, rng: np.random.Generator) -> Bandit:
+        return Bandit(means=rng.permutation([0.5 - self.gap / 2, 0.5 + self.gap / 2]).tolist())
 
 
 class Dial(Generated, frozen=True, kw_only=True):

@@ -28,7 +28,7 @@ class LowRank(Generated, frozen=True, kw_only=True):
             raise FieldError("states", f"expected at least {size}, one for each dimension")
         zone = np.arange(self.states) * size // self.states
         features = np.zeros((self.states, self.actions, size))
-        for state, here in enumerate(zone):
+        for state, here in enumerate(zone.tolist()):
             climber = rng.integers(self.actions)
             for action in range(self.actions):
                 share = rng.integers(70, 96) / 100

@@ -1,0 +1,113 @@
+"""The Python API, on which the command line is built. See docs/python.md."""
+
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gridexplore.levels.level import Level
+from gridexplore.levels.load import load_level
+
+if TYPE_CHECKING:
+    from gridexplore.experiments.bench import Bench
+    from gridexplore.experiments.report import Report
+    from gridexplore.runs.outcome import Figures
+    from gridexplore.runs.run import Run
+    from gridexplore.world.solver import Solution
+
+StrPath = str | PathLike[str]
+
+
+def load(level: Level | StrPath) -> Level:
+    """A level by name or path, with any options: `load("maze:size=15,seed=3")`."""
+    return level if isinstance(level, Level) else load_level(str(level))
+
+
+def solve(level: Level | StrPath) -> "Solution":
+    """The exact solution: see its `optimal_value()` and `state_values(step)`."""
+    return load(level).solution
+
+
+def start(
+    level: Level | StrPath,
+    agent: str | Callable[..., Any],
+    episodes: int = 1000,
+    seed: int = 0,
+    device: str = "auto",
+) -> "Run":
+    """A run that has yet to take a step. The agent is a label as on the command line, or a class of one's own."""
+    from gridexplore.agents.registry import choose_agent, choose_class
+    from gridexplore.experiments.suite import Suite
+    from gridexplore.options import convert
+    from gridexplore.runs.run import Run
+
+    convert({"episodes": int(episodes), "seed": int(seed)}, Suite)
+    choice = choose_agent(agent) if isinstance(agent, str) else choose_class(agent)
+    return Run.of(load(level), choice, int(episodes), int(seed), device)
+
+
+def run(
+    level: Level | StrPath,
+    agent: str | Callable[..., Any],
+    episodes: int = 1000,
+    seed: int = 0,
+    device: str = "auto",
+) -> "Run":
+    """A finished run. See its `regret_curve()`, `visits` and `agent.layers(step)`, and `figures`."""
+    finished = start(level, agent, episodes, seed, device)
+    while not finished.finished:
+        finished.advance(100_000)  # compiled code cannot be interrupted, so it returns now and then
+    return finished
+
+
+def figures(finished: "Run") -> "Figures":
+    """A finished run's regret, final regret, suboptimality and the rest."""
+    from gridexplore.runs.outcome import figures_of
+
+    if not finished.finished:
+        raise ValueError("the run has not finished; its totals so far are in its `progress`")
+    return figures_of(finished)
+
+
+def prepare_bench(
+    levels: Sequence[StrPath] | StrPath = (),
+    agents: Sequence[str] | str = (),
+    *,
+    suite: StrPath | None = None,
+    max_regret: float | None = None,
+    device: str = "auto",
+    out: StrPath | None = None,
+    record: StrPath | None = None,
+    overwrite: bool = False,
+    keep_curves: bool = False,
+    **keys: Any,
+) -> "Bench":
+    """Check everything, and run nothing. Whatever is given replaces that key of the suite."""
+    from gridexplore.experiments.bench import Bench
+    from gridexplore.experiments.design import design
+    from gridexplore.experiments.suite import amend, read_suite
+
+    given = {key: value for key, value in keys.items() if value is not None}
+    for key, labels in (("levels", levels), ("agents", agents)):
+        if labels:
+            given[key] = [str(labels)] if isinstance(labels, str | PathLike) else list(map(str, labels))
+    base, folder = read_suite(str(suite or "quick")) if suite or not (levels or agents) else (None, Path())
+    folders = Path() if levels else folder, Path() if agents else folder
+    experiment = design(amend(base, given, max_regret), *folders, device)
+    out, record = (Path(path) if path else None for path in (out, record))
+    return Bench(experiment, out=out, record=record, overwrite=overwrite, keep_curves=keep_curves)
+
+
+def bench(
+    levels: Sequence[StrPath] | StrPath = (),
+    agents: Sequence[str] | str = (),
+    *,
+    episodes: int | None = None,
+    seeds: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **more: Any,
+) -> "Report":
+    """Every agent on every level over many seeds. It also takes `prepare_bench`'s options and a suite's keys."""
+    more.setdefault("keep_curves", True)
+    return prepare_bench(levels, agents, episodes=episodes, seeds=seeds, **more).run(jobs, scheduler)

@@ -1,0 +1,1 @@
+"""Playing: lessons, attempts at them, rankings and scores."""

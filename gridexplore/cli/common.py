@@ -1,0 +1,45 @@
+"""Options and output that several commands share."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gridexplore import limits
+from gridexplore.errors import InputError, printable
+
+EPISODES = click.IntRange(1, limits.EPISODES)
+SEED = click.IntRange(0, 10**15)
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+force_option = click.option("--force", is_flag=True, help="Replace files that exist.")
+record_option = click.option("--record", type=FILE, help="Save a replay in this file.")
+device_option = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda", "mps"], case_sensitive=False),
+    default="auto",
+    help="Where neural agents run; auto takes a GPU if there is one.",
+)
+
+
+def say(*lines: str) -> None:
+    """Anything that is not a result goes to standard error."""
+    for line in lines:
+        click.echo(printable(line), err=True)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def on_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def require_terminal() -> None:
+    if not on_terminal():
+        raise InputError("this needs a terminal; without one, use bench --headless, solve or replay --csv")

@@ -1,0 +1,65 @@
+"""The `gridexplore` command. Each subcommand's module imports what it needs only when it runs."""
+
+import io
+import signal
+import sys
+from typing import Any
+
+import click
+
+from gridexplore.cli import agents, bench, export, levels, new, play, plot, preview, replay, solve, watch
+from gridexplore.cli.common import require_terminal, say
+from gridexplore.errors import AgentError, InputError
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="gridexplore")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """A terminal game and laboratory for exploration in reinforcement learning.
+
+    With no command, it opens on its home screen. LEVEL and AGENT are NAME or NAME:option=value,option=value,
+    and a level's name may be a path.
+    """
+    if context.invoked_subcommand is None:
+        require_terminal()
+        from gridexplore.tui.app import launch
+        from gridexplore.tui.screens.home import HomeScreen
+
+        launch(HomeScreen)
+
+
+for _module in (play, watch, replay, bench, plot, solve, export, preview, new, levels, agents):
+    cli.add_command(_module.command)
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """The exit status: 0 done, 1 a gate failed, 2 bad input, 3 an agent crashed or ran out of time."""
+    try:
+        return int(cli.main(arguments, "gridexplore", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        say("error: " + " ".join(error.format_message().split()))
+        return 2
+    except InputError as error:
+        say(f"error: {error}")
+        return 2
+    except AgentError as error:
+        say(*f"error: the agent failed: {error}".split("\n"))
+        return 3
+    except click.Abort:
+        return 128 + signal.SIGINT
+
+
+def _exit_on_signal(number: int, _frame: Any) -> None:
+    """Unwind, so that what was recorded is saved and no half-written file is left."""
+    raise SystemExit(128 + number)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), _exit_on_signal)
+    sys.exit(run())

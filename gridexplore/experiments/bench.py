@@ -1,0 +1,100 @@
+"""Running an experiment to its results."""
+
+import contextlib
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from gridexplore import limits
+from gridexplore.experiments.experiment import Entry, Experiment
+from gridexplore.experiments.pools import run_here, run_on_cluster, usable_cores
+from gridexplore.experiments.report import Report
+from gridexplore.experiments.results import Outcome, Result
+from gridexplore.experiments.store import Store
+from gridexplore.experiments.task import Task, split
+from gridexplore.files import atomic_write, file_stem, make_folder, refuse_to_overwrite
+from gridexplore.replays.shelf import SUFFIX
+
+
+class Bench:
+    """Making one checks its folders and takes up any earlier results. Another thread may watch it run."""
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        *,
+        out: Path | None = None,
+        record: Path | None = None,
+        overwrite: bool = False,
+        keep_curves: bool = False,
+    ) -> None:
+        self.experiment = experiment
+        self.results = [Result(entry, experiment.settings) for entry in experiment.entries]
+        self.total = len(self.results) * len(experiment.settings.seeds)
+        self.stop = threading.Event()
+        self.notes: list[str] = []
+        self._keep_curves = keep_curves
+        self._record = record and make_folder(record)
+        self._store = out and Store.claim(out, experiment)
+        self._overwrite = overwrite or bool(self._store and self._store.resumed)
+        self._tasks = [task for row in range(len(self.results)) for task in self._tasks_left(row)]
+        # Neural batches are the longest, so they go first and the others fill in around them.
+        self._tasks.sort(key=lambda task: not task.entry.agent.recipe.neural)
+
+    @property
+    def done(self) -> int:
+        return sum(len(result.runs) + len(result.failures) for result in self.results)
+
+    def run(
+        self,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        on_progress: Callable[[], object] = lambda: None,
+        quiet: bool = False,
+    ) -> Report:
+        """With `quiet`, what agents print is dropped."""
+        if scheduler:
+            finished = run_on_cluster(self._tasks, scheduler, self.stop)
+        else:
+            finished = run_here(self._tasks, jobs or usable_cores(), self.stop, quiet)
+        with contextlib.closing(finished):
+            for task, outcomes in finished:
+                self._keep(task.row, outcomes)
+                on_progress()
+        if self._store:
+            self._store.write_tables(self.results)
+        return Report.of(self.experiment, self.results)
+
+    def _tasks_left(self, row: int) -> list[Task]:
+        result, settings = self.results[row], self.experiment.settings
+        for outcome in self._store.load(row) if self._store else ():
+            if outcome.seed in settings.seeds and (
+                not self._record or self._replay_path(row, outcome.seed).exists()
+            ):
+                result.add(outcome, self._keep_curves)
+        seeds = [seed for seed in settings.seeds if seed not in result.runs]
+        for seed in seeds if self._record and not self._overwrite else ():
+            refuse_to_overwrite(self._replay_path(row, seed))
+        return list(split(row, result.entry, seeds, settings, records=bool(self._record)))
+
+    def _keep(self, row: int, outcomes: list[Outcome]) -> None:
+        for outcome in outcomes:
+            if outcome.replay and outcome.figures:
+                path = self._replay_path(row, outcome.seed)
+                with atomic_write(path, overwrite=self._overwrite) as file:
+                    file.write(outcome.replay)
+                if outcome.figures.steps > limits.REPLAY_STEPS:
+                    self.notes.append(
+                        f"{path} holds only the first {limits.REPLAY_STEPS:,} steps, a replay's limit"
+                    )
+        if self._store:
+            self._store.save(row, outcomes)
+        for outcome in outcomes:
+            if outcome.seed not in self.results[row].runs:
+                self.results[row].add(outcome, self._keep_curves)
+
+    def _replay_path(self, row: int, seed: int) -> Path:
+        assert self._record
+        entry: Entry = self.results[row].entry
+        level, agent = (file_stem(Path(label).name) for label in (entry.level.label, entry.agent.label))
+        return self._record / f"{row + 1}_{level}_{agent}_seed{seed}{SUFFIX}"

@@ -1,0 +1,90 @@
+"""From a suite to an experiment, with every level and agent loaded and checked before anything runs."""
+
+import functools
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from gridexplore import limits
+from gridexplore.agents.registry import AgentChoice, choose_agent, usual_agents
+from gridexplore.errors import InputError
+from gridexplore.experiments.experiment import Entry, Experiment, Settings
+from gridexplore.experiments.suite import Group, Suite, expand
+from gridexplore.levels.level import Level
+from gridexplore.levels.load import load_level
+
+USUAL_EPISODES = 1000
+USUAL_TOLERANCE = 0.05
+_USUAL_LEVELS = ("four-rooms", "two-arms", "linear-arms", "dial")
+
+
+def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str) -> Experiment:
+    """Paths of levels and of agents start in the given folders."""
+
+    @functools.cache
+    def level_named(label: str) -> Level:
+        level = load_level(label, level_folder)
+        return level.shuffling() if suite.shuffle else level
+
+    agent_named = functools.cache(lambda label: choose_agent(label, agent_folder))
+    entries: dict[tuple[str, str, int], Entry] = {}
+
+    def add(entry: Entry) -> None:
+        entry.agent.require_fit(entry.level.world.problem(entry.episodes), entry.level.label)
+        entries.setdefault((entry.level.label, entry.agent.label, entry.episodes), entry)
+        limits.refuse_above(limits.ENTRIES, len(entries), "rows of results")
+
+    for group in suite.all_groups():
+        for entry in _entries(group, level_named, agent_named):
+            add(entry)
+    limits.refuse_above(limits.RUNS, len(entries) * suite.seeds, "runs")
+
+    notes, gates, asked_for = [], [], list(entries.values())
+    for gate in suite.gates:
+        if not (covered := [entry for entry in asked_for if gate.covers(entry)]):
+            notes.append(
+                f"the gate on {gate.agent or 'any agent'} on {gate.level or 'any level'} meets no run"
+            )
+            continue
+        gates.append(gate)
+        for entry in covered if gate.beats else ():
+            add(Entry(entry.level, agent_named(gate.beats), entry.episodes, is_yardstick=True))
+
+    levels = list(dict.fromkeys(entry.level for entry in entries.values()))
+    notes += [warning for level in levels for warning in level.warnings()]
+    is_neural = any(entry.agent.recipe.neural for entry in entries.values())
+    if device != "cpu" and (is_neural or device != "auto"):
+        from gridexplore.agents.deep.devices import resolve_device
+
+        device = resolve_device(device)
+    notes += [f"neural agents run on {device}"] * is_neural
+    tolerance = (
+        USUAL_TOLERANCE if suite.policy_regret and suite.epsilon_optimal is None else suite.epsilon_optimal
+    )
+    seeds = range(suite.seed, suite.seed + suite.seeds)
+    settings = Settings(
+        seeds, device if is_neural else "cpu", suite.policy_regret, tolerance, suite.time_limit
+    )
+    by_level = sorted(entries.values(), key=lambda entry: levels.index(entry.level))
+    return Experiment(by_level, settings, gates, notes)
+
+
+def _entries(
+    group: Group, level_named: Callable[[str], Level], agent_named: Callable[[str], AgentChoice]
+) -> Iterator[Entry]:
+    """Without agents, a level gets the usual ones; without levels, an agent gets the first that suits it."""
+    lengths = (group.episodes,) if isinstance(group.episodes, int) else group.episodes or (USUAL_EPISODES,)
+    levels = [level_named(label) for label in expand(group.levels, "levels")]
+    agents = [agent_named(label) for label in expand(group.agents, "agents")]
+    if not levels and not agents:
+        raise InputError("the suite has neither levels nor agents")
+    pairs = [
+        (level, agent)
+        for level in levels
+        for agent in agents or map(agent_named, usual_agents(level.world.problem(lengths[0])))
+    ]
+    for agent in () if levels else agents:
+        suited = (
+            each for each in map(level_named, _USUAL_LEVELS) if not agent.objection(each.world.problem(1))
+        )
+        pairs.append((next(suited, level_named(_USUAL_LEVELS[0])), agent))
+    return (Entry(level, agent, episodes) for level, agent in pairs for episodes in lengths)

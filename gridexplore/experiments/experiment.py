@@ -1,0 +1,41 @@
+"""What a bench is to run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from gridexplore.agents.registry import AgentChoice
+from gridexplore.levels.level import Level
+
+if TYPE_CHECKING:
+    from gridexplore.experiments.gates import Gate
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One row of the results."""
+
+    level: Level
+    agent: AgentChoice
+    episodes: int
+    is_yardstick: bool = False  # it runs only so that a gate can compare with it
+
+    def __str__(self) -> str:
+        return f"{self.agent.label} on {self.level.label}"
+
+
+@dataclass(frozen=True)
+class Settings:
+    seeds: range = range(10)
+    device: str = "cpu"  # never "auto"
+    policy_regret: bool = False
+    tolerance: float | None = None  # the ε of ε-optimal, if that is to be measured
+    time_limit: float | None = None  # seconds for each run
+
+
+@dataclass(frozen=True)
+class Experiment:
+    entries: Sequence[Entry]
+    settings: Settings
+    gates: Sequence["Gate"] = ()
+    notes: Sequence[str] = ()  # for the user to read before it runs

@@ -1,0 +1,123 @@
+"""Suite files: levels × agents × option grids × seeds, with gates."""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from gridexplore import limits
+from gridexplore.errors import FieldError, InputError, suggest
+from gridexplore.experiments.gates import Gate
+from gridexplore.files import is_file
+from gridexplore.levels.catalogue import builtin_files
+from gridexplore.options import (
+    NonNegative,
+    Positive,
+    Scalar,
+    Schema,
+    Seed,
+    convert,
+    join_options,
+    split_options,
+)
+from gridexplore.textfiles import parse_toml, place_in_toml, read_text
+
+Episodes = Annotated[int, Meta(ge=1, le=limits.EPISODES)]
+# A name with options, or a table with `name` and options, where a list stands for each of its values.
+Sweep = str | dict[str, Any]
+
+
+class Group(Schema, frozen=True, kw_only=True):
+    """Every agent runs on every level."""
+
+    levels: tuple[Sweep, ...] = ()
+    agents: tuple[Sweep, ...] = ()
+    episodes: Episodes | tuple[Episodes, ...] | None = None
+
+
+class Suite(Group, frozen=True, kw_only=True):
+    description: str = ""
+    groups: tuple[Group, ...] = ()  # each takes from the suite what it does not give itself
+    seeds: Annotated[int, Meta(ge=1, le=limits.RUNS)] = 10
+    seed: Seed = 0
+    shuffle: bool = False
+    policy_regret: bool = False
+    epsilon_optimal: NonNegative | None = None
+    time_limit: Positive | None = None
+    gates: tuple[Gate, ...] = ()
+
+    def all_groups(self) -> list[Group]:
+        return [
+            Group(
+                levels=group.levels or self.levels,
+                agents=group.agents or self.agents,
+                episodes=group.episodes or self.episodes,
+            )
+            for group in self.groups or (self,)
+        ]
+
+
+def read_suite(name: str) -> tuple[Suite, Path]:
+    """A file or a built-in suite, and the folder in which its paths start."""
+    builtins = builtin_files("suites")
+    if not is_file(name) and name.lower() not in builtins:
+        raise InputError(f"{name}: no such file or built-in suite; {suggest(name, builtins)}")
+    text = ""
+    try:
+        text = read_text(Path(name) if is_file(name) else builtins[name.lower()])
+        table = parse_toml(text)
+        if "kind" in table:
+            raise InputError(f"this is a level, not a suite; pass it as -l {name}")
+        suite = convert(table, Suite)
+        _check_gates(suite)
+    except FieldError as error:
+        raise InputError(f"{name}{place_in_toml(text, error)}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    return suite, Path(name).parent
+
+
+def amend(suite: Suite | None, keys: dict[str, Any], max_regret: float | None) -> Suite:
+    """The suite with these keys replaced, in its groups too, and maybe with one more gate."""
+    table = msgspec.to_builtins(suite or Suite())
+    table["groups"] = [{key: group[key] for key in group.keys() - keys.keys()} for group in table["groups"]]
+    table["gates"] = [*table["gates"], *([] if max_regret is None else [{"max_regret": max_regret}])]
+    return convert(table | keys, Suite)
+
+
+def expand(sweeps: tuple[Sweep, ...], key: str) -> list[str]:
+    """Each point of each grid, as `NAME:option=value`."""
+    labels = []
+    for label in (label for sweep in sweeps for label in _points(sweep, key)):
+        labels.append(label)
+        limits.refuse_above(limits.ENTRIES, len(labels), key)
+    return list(dict.fromkeys(labels))
+
+
+def _points(sweep: Sweep, key: str) -> Iterator[str]:
+    if isinstance(sweep, str):
+        yield sweep
+        return
+    axes = {option: values if isinstance(values, list) else [values] for option, values in sweep.items()}
+    for option, values in axes.items():
+        if not values or not all(isinstance(value, Scalar) for value in values):
+            raise FieldError(key, f"{option} must be a value or a list of values")
+    if not (names := axes.pop("name", None)):
+        raise FieldError(key, 'a table here needs a name, as in { name = "ucb-vi", c = [0.5, 1] }')
+    for text, *point in product(names, *axes.values()):
+        name, options = split_options(str(text))
+        yield join_options(name, options | dict(zip(axes, point, strict=True)))
+
+
+def _check_gates(suite: Suite) -> None:
+    """A gate with a misspelt name would pass for ever."""
+    levels = [label for group in suite.all_groups() for label in expand(group.levels, "levels")]
+    agents = [label for group in suite.all_groups() for label in expand(group.agents, "agents")]
+    for index, gate in enumerate(suite.gates):
+        for key, wanted, labels in (("level", gate.level, levels), ("agent", gate.agent, agents)):
+            if wanted and labels and not any(Gate.names(wanted, label) for label in labels):
+                cause = f"the suite has no {key} {wanted!r}; {suggest(wanted, labels)}"
+                raise FieldError(f"gates[{index}].{key}", cause)

@@ -1,0 +1,1 @@
+"""Levels in other people's formats."""

@@ -1,0 +1,1 @@
+"""Tapes of steps and keyframes, the replay file, and moving through them."""

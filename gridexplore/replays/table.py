@@ -1,0 +1,27 @@
+"""A tape as CSV."""
+
+import csv
+from typing import TextIO
+
+from gridexplore.replays.tape import Tape
+from gridexplore.world.model import World
+from gridexplore.world.scene import GridScene
+
+_ROWS_AT_ONCE = 100_000
+
+
+def write_csv(world: World, tape: Tape, stream: TextIO) -> None:
+    """Each row has the cell in which its action was taken, which is empty off a grid."""
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(["episode", "step", "state", "row", "col", "action", "reward", "regret"])
+    steps = tape.steps()
+    for first in range(0, len(steps), _ROWS_AT_ONCE):
+        part = steps[first : first + _ROWS_AT_ONCE]
+        cell = (
+            world.scene.cell[part["state"]].T.tolist()
+            if isinstance(world.scene, GridScene)
+            else [[""] * len(part)] * 2
+        )
+        before = [part[column].tolist() for column in ("episode", "step", "state")]
+        after = [part[column].tolist() for column in ("action", "reward", "regret")]
+        writer.writerows(zip(*before, *cell, *after, strict=True))

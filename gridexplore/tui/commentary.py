@@ -1,0 +1,87 @@
+"""What the play screen says of the player's steps."""
+
+from itertools import groupby
+
+from gridexplore.campaign.attempt import Attempt
+from gridexplore.replays.frame import Step
+from gridexplore.views.board import Board
+from gridexplore.world.model import World
+from gridexplore.world.scene import ArmsScene, GridScene, Role
+
+_MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))
+
+
+def controls(world: World) -> str:
+    scene, names = world.scene, world.action_names
+    if isinstance(scene, GridScene) and scene.compass:
+        return "You are @. Move with the arrow keys, WASD or hjkl."
+    if isinstance(scene, ArmsScene):
+        return (
+            f"Pull an arm: press 1 to {len(names)}."
+            if len(names) < 10
+            else "Pull an arm: choose with ↑ ↓, then Enter."
+        )
+    if len(names) == 2:
+        return f"You are @. Press ← for {names[0]}, or → for {names[1]}."
+    return "You are @. Press " + ", ".join(
+        f"{number % 10} for {name}" for number, name in enumerate(names[:10], 1)
+    )
+
+
+def describe_step(board: Board, step: Step) -> str:
+    world = board.world
+    if isinstance(world.scene, ArmsScene):
+        return f"Pull {step.episode + 1}: arm {step.action + 1} paid {step.reward:.3g}."
+    news = [_on_map(board, board.grid, step) if board.grid else _on_graph(world, step)]
+    if step.reward:
+        news.append(f"Reward {step.reward:+.3g}.")
+    if step.successor >= world.states or step.step + 1 == world.horizon:
+        news.append(
+            f"Episode {step.episode + 1} is over; back to the start."
+            if step.successor >= world.states
+            else "Out of steps; back to the start."
+        )
+    return " ".join(filter(None, news))
+
+
+def _on_graph(world: World, step: Step) -> str:
+    stays = ", but stayed put" if step.successor == step.state else ""
+    return f"You took {world.action_names[step.action]}{stays}."
+
+
+def _on_map(board: Board, scene: GridScene, step: Step) -> str:
+    (row, column), (to_row, to_column) = scene.cell[[step.state, step.successor]].tolist()
+    tile, moved = scene.tiles[scene.rows[to_row][to_column]], (to_row - row, to_column - column)
+    if tile.role in (Role.GOAL, Role.HOLE):
+        return "You reached the goal!" if tile.role is Role.GOAL else "You fell in a hole."
+    if not scene.compass:
+        side = "left" if moved[1] < 0 or to_column == 0 else "right" if moved[1] else "straight down"
+        return f"There, {board.world.action_names[step.action]} went {side}."
+    if step.successor < board.world.states and board.inventory[step.state] != board.inventory[step.successor]:
+        return "You picked up the key: doors are open now." if tile.role is Role.KEY else "A coin!"
+    if moved == (0, 0):
+        return "You did not move."
+    if moved != _MOVES[step.action]:
+        return "You slipped." if moved in _MOVES else "That sent you back to the start."
+    return "The TV shows something that you have never seen before." if tile.screen else ""
+
+
+def tally(board: Board, attempt: Attempt) -> str:
+    now = attempt.run.progress
+    lines = [f"Reward so far: {now.reward:.4g}"]
+    if board.world.horizon > 1:
+        finished = (step for step in attempt.steps if step.episode < now.episode)
+        returns = [
+            sum(step.reward for step in steps) for _, steps in groupby(finished, lambda step: step.episode)
+        ]
+        lines += ["By episode: " + ", ".join(f"{round(value, 2) + 0:g}" for value in returns[-12:])] * bool(
+            returns
+        )
+    elif attempt.steps:
+        lines.append(
+            "Latest (arm:reward): "
+            + "  ".join(f"{s.action + 1}:{s.reward:.2g}" for s in attempt.steps[:-9:-1])
+        )
+    if board.inventory.any():
+        lines.append(f"Holding: {board.inventory_name(int(board.inventory[now.state]))}")
+    return "\n".join(lines)

@@ -1,0 +1,198 @@
+"""The home screen: the campaign, levels and replays, each with a preview."""
+
+from pathlib import Path
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import OptionList, Static, Tab, Tabs
+
+from gridexplore.campaign.challenge import Challenge
+from gridexplore.campaign.lessons import Lesson
+from gridexplore.errors import InputError
+from gridexplore.levels.level import Level
+from gridexplore.replays.lineup import Lineup
+from gridexplore.tui.screens.base import AppScreen, footer, plain
+from gridexplore.tui.shelves import SHELVES, Item, Preview, items_on, preview_of
+from gridexplore.tui.widgets.bars import TitleBar
+from gridexplore.tui.widgets.stage import Stage
+
+
+class HomeScreen(AppScreen):
+    HELP = """
+    To find reward you must try things, and every try costs you reward that you already know how to get. Play a
+    level to feel that, or watch agents face it. The campaign teaches the main ideas, one to a level.
+
+    `gridexplore new level` starts a level of your own. It appears under Levels, as do level files in the
+    current folder, and its preview reloads each time you save it.
+    """
+    BINDINGS = [
+        Binding(
+            "enter,p",
+            "open",
+            "play",
+            key_display="enter",
+            priority=True,
+            tooltip="Play it, or open the replay",
+        ),
+        Binding("w", "watch", "watch", tooltip="Watch an agent on it"),
+        Binding("r", "race", "race", tooltip="Choose agents to race on it"),
+        Binding("tab,right", "shelf(1)", "next list", key_display="tab", priority=True, tooltip="Next list"),
+        Binding("shift+tab,left", "shelf(-1)", show=False, priority=True, tooltip="List before"),
+        Binding("c", "campaign", "campaign", tooltip="Go to the campaign"),
+        Binding("j", "move(1)", show=False),
+        Binding("k", "move(-1)", show=False),
+    ]
+
+    def __init__(self, editing: str | None = None) -> None:
+        """`editing` is a level to list first."""
+        super().__init__()
+        self._editing = editing
+        self.shelf = "levels"
+        self.items: list[Item] = []
+        self.preview: Preview | None = None
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar()
+        with Horizontal(id="main"):
+            with Vertical(id="shelf"):
+                tabs = Tabs(*(Tab(name.title(), id=name) for name in SHELVES), active=self.shelf)
+                tabs.can_focus = False
+                yield tabs
+                yield OptionList(compact=True)
+            with Vertical(id="preview"):
+                yield Static(id="about")
+                yield Stage()
+        yield footer()
+
+    def on_mount(self) -> None:
+        self.query_one(TitleBar).show(
+            "gridexplore", "explore, or exploit?", "New here? Press c for the campaign"
+        )
+        self.on_file_saved(lambda: self.item.path if self.item else None, self._load_preview)
+
+    def on_screen_resume(self) -> None:
+        self._fill(keep=self.item)
+
+    @property
+    def item(self) -> Item | None:
+        index = self.query_one(OptionList).highlighted
+        return self.items[index] if index is not None and index < len(self.items) else None
+
+    @on(Tabs.TabActivated)
+    def _tab_chosen(self, event: Tabs.TabActivated) -> None:
+        if (active := event.tabs.active) != self.shelf:
+            self._show_shelf(active)
+
+    def _show_shelf(self, shelf: str) -> None:
+        self.shelf = self.query_one(Tabs).active = shelf
+        self._fill()
+
+    def _fill(self, keep: Item | None = None) -> None:
+        self.items, first, notes = items_on(self.shelf, self._editing)
+        for note in notes:
+            self.app.tell(note, is_error=True)
+        subjects = [item.subject for item in self.items]
+        options = self.query_one(OptionList).set_options(plain(item.line) for item in self.items)
+        if self.items:
+            options.highlighted = subjects.index(keep.subject) if keep and keep.subject in subjects else first
+        self._load_preview()
+
+    @on(OptionList.OptionHighlighted)
+    def _load_preview(self) -> None:
+        """First the picture, and then V*, which has to wait for the solver to load."""
+        if (item := self.item) is None:
+            self._show(
+                None,
+                InputError("None yet. Each game that you finish is kept here, and so is a run saved with s."),
+            )
+            return
+
+        def loaded(result: Preview | InputError) -> None:
+            self._show(item, result)
+            if isinstance(result, Preview) and item == self.item:
+                self.app.in_background(result.solved, lambda solved: self._show(item, solved), self)
+
+        self.app.in_background(lambda: preview_of(item), loaded, self)
+
+    def _show(self, item: Item | None, result: Preview | InputError) -> None:
+        if item != self.item:
+            return
+        about, stage = self.query_one("#about", Static), self.query_one(Stage)
+        if isinstance(result, InputError):
+            self.preview = None
+            about.update(plain(str(result), "$text-error" if item else "$text-muted"))
+            stage.show(None)
+            return
+        self.preview = result
+        parts = plain(result.title, "bold $primary"), plain(result.text), plain(result.facts, "$text-muted")
+        about.update(Content("\n").join(part for part in parts if part))
+        stage.show(result.view, result.moments)
+
+    def action_shelf(self, change: int) -> None:
+        self._show_shelf(SHELVES[(SHELVES.index(self.shelf) + change) % len(SHELVES)])
+
+    def action_campaign(self) -> None:
+        self._show_shelf("campaign")
+
+    def action_move(self, change: int) -> None:
+        options = self.query_one(OptionList)
+        options.action_cursor_down() if change > 0 else options.action_cursor_up()
+
+    def action_back(self) -> None:
+        """There is nowhere further back."""
+
+    def _chosen(self) -> tuple[Level, Lesson | None] | None:
+        """The level under the cursor, even if its preview has yet to load."""
+        item = self.item
+        try:
+            preview = (
+                self.preview if self.preview and self.preview.item == item else item and preview_of(item)
+            )
+        except InputError as error:
+            self.app.tell(str(error), is_error=True)
+            return None
+        if not item or not preview:
+            return None
+        return preview.view.level, item.subject if isinstance(item.subject, Lesson) else None
+
+    def action_open(self) -> None:
+        from gridexplore.replays.file import read_replay
+        from gridexplore.tui.screens.play import PlayScreen
+        from gridexplore.tui.screens.replay import ReplayScreen
+
+        if not (chosen := self._chosen()) or not self.item:
+            return
+        if isinstance(self.item.subject, Path):
+            self.app.push_screen(ReplayScreen(read_replay(self.item.subject)))
+        else:
+            level, lesson = chosen
+            self.app.push_screen(
+                PlayScreen(Challenge.of_lesson(lesson) if lesson else Challenge.free_play(level))
+            )
+
+    def _lineup(self) -> Lineup | None:
+        if not (chosen := self._chosen()):
+            return None
+        level, lesson = chosen
+        return Lineup(level, lesson.race, lesson.race_episodes) if lesson else Lineup(level)
+
+    def action_watch(self) -> None:
+        if self.shelf == "replays":
+            self.action_open()
+        else:
+            self._watch(self._lineup())
+
+    def action_race(self) -> None:
+        from gridexplore.tui.screens.lineup import LineupScreen
+
+        if lineup := self._lineup():
+            self.app.push_screen(LineupScreen(lineup), self._watch)
+
+    def _watch(self, lineup: Lineup | None) -> None:
+        from gridexplore.tui.screens.watch import WatchScreen
+
+        if lineup:
+            self.app.push_screen(WatchScreen(lineup))

@@ -1,0 +1,198 @@
+"""Playing a level."""
+
+import dataclasses
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from gridexplore.campaign.attempt import Attempt, Hint
+from gridexplore.campaign.challenge import Challenge
+from gridexplore.errors import InputError
+from gridexplore.replays.file import ReplaySaver
+from gridexplore.tui.commentary import controls, describe_step, tally
+from gridexplore.tui.screens.base import AppScreen, footer, plain
+from gridexplore.tui.screens.end import EndScreen
+from gridexplore.tui.widgets.bars import TitleBar
+from gridexplore.tui.widgets.panels import View
+from gridexplore.tui.widgets.stage import Stage
+from gridexplore.views.reasons import why
+
+_DIRECTIONS = {
+    key: way
+    for way, keys in enumerate(["up w k", "right d l", "down s j", "left a h"])
+    for key in keys.split()
+}
+_UP, _RIGHT, _DOWN, _LEFT = range(4)
+_READABLE_ZOOM = 4  # tiles with room for a letter
+
+
+class PlayScreen(AppScreen):
+    HELP = """
+    Collect as much reward as you can within your budget. An episode ends at a goal or a hole, or when its steps
+    run out; then you start again, remembering what you have seen. You are scored on regret: the reward that
+    your choices gave up against a player who knew everything. Luck does not count for or against you.
+
+    Move with the arrows, WASD or hjkl. Pull an arm or take a numbered action with its number, or with a click.
+
+    @ is you. G pays 1 and H nothing, and both end the episode. K is a key, which opens the door D. $ is a
+    coin. Other letters are for you to find out.
+    """
+    BINDINGS = [
+        Binding("space", "hint", "hint", tooltip="Ask what an agent would do with your experience"),
+        Binding("tab", "adviser", "other adviser", priority=True, tooltip="Ask another agent"),
+        Binding("r", "restart", "restart", tooltip="Start again"),
+        Binding("z", "zoom(-1)", show=False, tooltip="Zoom in"),
+        Binding("x", "zoom(1)", show=False, tooltip="Zoom out"),
+        Binding("escape", "back", "back", tooltip="Go back"),
+    ]
+
+    def __init__(self, challenge: Challenge, record: Path | None = None) -> None:
+        """The caller has checked that `record` may be written."""
+        super().__init__()
+        self.challenge, self._record = challenge, record
+        self.attempt: Attempt | None = None
+        self.hint: Hint | None = None
+        self._adviser = 0
+        self._saver: ReplaySaver | None = None
+        self._typed_early: list[str] = []
+
+    def compose(self) -> ComposeResult:
+        lesson = self.challenge.lesson
+        yield TitleBar()
+        with Horizontal(id="main"):
+            yield Stage()
+            with Vertical(id="side"):
+                yield Static(plain(lesson.brief if lesson else self.challenge.level.description), id="brief")
+                yield Static(id="tally")
+                yield Static(id="hint")
+        yield Static(id="news")
+        yield footer()
+
+    def on_mount(self) -> None:
+        self.query_one(TitleBar).show(self.challenge.title, "", "getting ready…")
+        self.app.in_background(self._prepare, self._begin, self)
+        if not self._record:
+            self.reload_when_saved(
+                self.challenge.level,
+                lambda level: self._restart(dataclasses.replace(self.challenge, level=level)),
+            )
+
+    def _prepare(self) -> Attempt:
+        attempt = Attempt(self.challenge)
+        if self._record:
+            self._saver = ReplaySaver(self._record, attempt.replay, overwrite=True)
+            self.app.closers.add(self._saver.save)
+        return attempt
+
+    def _begin(self, attempt: Attempt | InputError) -> None:
+        if isinstance(attempt, InputError):
+            self.app.failure = attempt
+            self.app.exit()
+            return
+        self.attempt, self.view = attempt, View(attempt.level, zoom=_READABLE_ZOOM)
+        if self.view.is_arms and attempt.level.world.actions > 10:
+            self.view.cursor = 0, 0
+        if self.challenge.fog or self.view.is_arms:
+            self.view.seen = self.view.board.within_sight(np.array([attempt.run.progress.state]))
+        for warning in attempt.level.warnings():
+            self.app.tell(warning)
+        self.query_one("#news", Static).update(plain(controls(attempt.level.world), "$accent"))
+        self._draw()
+        for key in self._typed_early:
+            self._press(key)
+
+    def on_unmount(self) -> None:
+        if self._saver:
+            self.app.close_work(self._saver.save)
+
+    def on_key(self, event: events.Key) -> None:
+        key = event.key.lower()
+        if key in _DIRECTIONS or key == "enter" or (len(key) == 1 and key.isdecimal()):
+            event.stop()
+            self._press(key) if self.attempt else self._typed_early.append(key)
+
+    def on_stage_picked(self, event: Stage.Picked) -> None:
+        if self.view.is_arms:
+            self._take(event.cell[0])
+
+    def _press(self, key: str) -> None:
+        view, actions, way = self.view, self.view.level.world.actions, _DIRECTIONS.get(key)
+        if view.board.grid and view.board.grid.compass:
+            self._take(way)
+        elif key.isdecimal():
+            self._take((int(key) - 1) % 10)
+        elif actions == 2 and not view.is_arms:
+            self._take({_LEFT: 0, _RIGHT: 1}.get(-1 if way is None else way))
+        elif view.is_arms and key == "enter":
+            self._take(view.cursor[0] if view.cursor else None)
+        elif view.is_arms and way in (_UP, _DOWN):
+            view.cursor = view.moved(view.cursor, 1 if way == _DOWN else -1, 0) if view.cursor else (0, 0)
+            self._draw()
+
+    def _take(self, action: int | None) -> None:
+        attempt, view = self.attempt, self.view
+        if not attempt or attempt.run.finished or action is None or action >= view.level.world.actions:
+            return
+        step = attempt.take(action)
+        if view.seen is not None:
+            view.seen |= view.board.within_sight(np.array([step.successor, attempt.run.progress.state]))
+        self.hint = None
+        self.query_one("#hint", Static).update("")
+        self.query_one("#news", Static).update(
+            plain(describe_step(view.board, step), "bold $text-success" if step.reward > 0 else ""),
+            layout=False,
+        )
+        self._draw()
+        try:
+            if self._saver:
+                self._saver.save() if attempt.run.finished else self._saver.save_if_due()
+        except InputError as error:
+            self.app.tell(str(error), is_error=True)
+        if attempt.run.finished:
+            self.app.switch_screen(EndScreen(attempt))
+
+    def _draw(self) -> None:
+        assert self.attempt
+        run, view = self.attempt.run, self.view
+        episode = f"{min(run.progress.episode + 1, run.episodes)} of {run.episodes}"
+        steps_left = view.level.world.horizon - run.progress.step
+        status = f"pull {episode}" if view.is_arms else f"episode {episode} · {steps_left} steps left"
+        self.query_one(TitleBar).show(self.challenge.title, "", status)
+        self.query_one(Stage).show(view, [self.attempt.moment()])
+        self.query_one("#tally", Static).update(plain(tally(view.board, self.attempt)))
+
+    def action_hint(self) -> None:
+        if attempt := self.attempt:
+            agent = attempt.advisers[self._adviser % len(attempt.advisers)]
+            self.query_one("#hint", Static).update(plain(f"{agent} is thinking…", "$text-muted"))
+            self.app.in_background(partial(attempt.hint, agent, list(attempt.steps)), self._show_hint, self)
+
+    def action_adviser(self) -> None:
+        self._adviser += 1
+        self.action_hint()
+
+    def _show_hint(self, hint: Hint | InputError) -> None:
+        if isinstance(hint, InputError):
+            self.app.tell(str(hint), is_error=True)
+        elif self.attempt and hint.moment.steps == len(self.attempt.steps) + 1:
+            self.hint, action = hint, self.view.level.world.action_names[hint.action]
+            advice = plain(f"{hint.agent} would take {action}.", "bold $accent")
+            self.query_one("#hint", Static).update(Content("\n").join([advice, plain(why(hint.moment))]))
+
+    def action_restart(self) -> None:
+        self._restart(self.challenge)
+
+    def _restart(self, challenge: Challenge) -> None:
+        self.app.switch_screen(PlayScreen(challenge))
+
+    def action_zoom(self, change: int) -> None:
+        if self.attempt:
+            self.view.zoom = max(self.query_one(Stage).zoom_shown + change, 0)
+            self._draw()

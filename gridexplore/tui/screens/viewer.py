@@ -1,0 +1,291 @@
+"""What watching a race and watching a replay share, which is nearly everything."""
+
+import math
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.widgets import Static
+
+from gridexplore.errors import AgentError, InputError
+from gridexplore.files import file_stem
+from gridexplore.levels.level import Level
+from gridexplore.replays.frame import Frame, Moment
+from gridexplore.tui.screens.base import AppScreen, footer, plain
+from gridexplore.tui.transport import SPEEDS, Source, Transport
+from gridexplore.tui.widgets.bars import Timeline, TitleBar
+from gridexplore.tui.widgets.inspector import Inspector
+from gridexplore.tui.widgets.panels import View
+from gridexplore.tui.widgets.regret_plot import RegretPlot
+from gridexplore.tui.widgets.stage import Stage
+from gridexplore.views.layers import layer_names
+
+_FRAME_SECONDS = 1 / 40
+_PLOT_SECONDS = 0.25  # the plot costs more than all the maps
+_MOVE = "Move the inspector's cursor (or click)"
+
+
+class ViewerScreen(AppScreen):
+    HELP = """
+    @ is the agent, G the goal, and grey (or #) a wall. Each panel's colour scale is on its lower edge, and
+    agents in a race share it. Regret is the reward that an agent's choices have given up against a perfect
+    player: a curve that flattens has stopped losing.
+
+    Layers: visits (log scale; never-visited cells stay blank), the bonus or sampled noise that drives
+    exploration, the agent's value, its uncertainty, its error against V*, and the regret lost in each cell.
+    """
+    BINDINGS = [
+        Binding("space", "pause", "pause", tooltip="Pause or go on"),
+        Binding("full_stop", "step(1)", "step", key_display=".", tooltip="One step on"),
+        Binding("comma", "step(-1)", show=False, key_display=",", tooltip="One step back"),
+        Binding("plus,equals_sign", "speed(1)", "faster", key_display="+", tooltip="Faster, up to flat out"),
+        Binding("minus", "speed(-1)", "slower", key_display="-", tooltip="Slower"),
+        Binding("n", "episodes(1)", show=False, tooltip="Next episode"),
+        Binding("b", "episodes(-1)", show=False, tooltip="Episode before"),
+        Binding("r", "first_reward", show=False, tooltip="Jump to an agent's first reward"),
+        Binding("pageup", "scrub(-0.05)", show=False, tooltip="Rewind (or drag the timeline)"),
+        Binding("pagedown", "scrub(0.05)", show=False, tooltip="Wind forward"),
+        Binding("home", "scrub(-1)", show=False, tooltip="Rewind to the start"),
+        Binding("end", "scrub(1)", show=False, tooltip="Wind to the latest step"),
+        Binding("tab", "layer(1)", "layer", priority=True, tooltip="Next layer"),
+        Binding("shift+tab", "layer(-1)", show=False, priority=True, tooltip="Layer before"),
+        Binding("v", "visits", show=False, tooltip="Show or hide visits beside the layer"),
+        Binding("p", "arrows", show=False, tooltip="Show or hide the policy's arrows"),
+        Binding("k", "inventory", show=False, tooltip="Look at another inventory or context"),
+        Binding("i", "inspector", "inspect", tooltip="Show or hide the inspector"),
+        Binding("up", "cursor(-1, 0)", show=False, tooltip=_MOVE),
+        Binding("down", "cursor(1, 0)", show=False, tooltip=_MOVE),
+        Binding("left", "cursor(0, -1)", show=False, tooltip=_MOVE),
+        Binding("right", "cursor(0, 1)", show=False, tooltip=_MOVE),
+        Binding("f", "follow", show=False, tooltip="Have the inspector follow the agent again"),
+        *(Binding(str(n + 1), f"lane({n})", show=False, tooltip="Inspect that agent") for n in range(4)),
+        Binding("z", "zoom(-1)", show=False, tooltip="Zoom in; the map scrolls with the cursor"),
+        Binding("x", "zoom(1)", show=False, tooltip="Zoom out"),
+        Binding("g", "gif", show=False, tooltip="Save an animated GIF in the current folder"),
+    ]
+
+    def __init__(self, level: Level, seed: int, names: list[str], open_source: Callable[[], Source]) -> None:
+        super().__init__()
+        self.view = View(level)
+        self.seed = seed
+        self.lane = 0
+        self.layer_shown: str | None = None  # until the first frame says which there are
+        self.shows_visits = len(names) <= 1
+        self.frame = Frame(0, 0, tuple(Moment.before_any_step(level.world, name) for name in names or [""]))
+        self._open_source = open_source
+        self._plotted: tuple[Frame | None, float] = None, 0.0
+        self._rate = _RateMeter()
+
+    def compose(self) -> ComposeResult:
+        self.title_bar, self.stage, self.inspector = TitleBar(), Stage(), Inspector()
+        self.plot, self.timeline, self.trouble = RegretPlot(), Timeline(), Static(id="trouble")
+        yield self.title_bar
+        with Horizontal(id="main"):
+            yield self.stage
+            yield self.inspector
+        yield self.trouble
+        yield self.plot
+        yield self.timeline
+        yield footer()
+
+    def on_mount(self) -> None:
+        wide = self.app.size.width >= 150
+        self.shows_visits |= wide and len(self.frame.moments) == 2
+        self.inspector.display = wide or (len(self.frame.moments) == 1 and self.app.size.width >= 80)
+        self.trouble.display = False
+        self.transport = Transport(self._open_source, speed=15 if self.view.is_arms else 200)
+        self.app.closers.add(self.transport.close)
+        self.set_interval(_FRAME_SECONDS, self._poll)
+        self._draw()
+
+    def on_unmount(self) -> None:
+        self.app.close_work(self.transport.close)
+
+    def _poll(self) -> None:
+        transport = self.transport
+        while not transport.messages.empty():
+            self.app.tell(transport.messages.get())
+        if transport.error and not self.trouble.display:
+            self._show_trouble(transport.error)
+        if not self.is_current:
+            return
+        if transport.frame and transport.source and transport.frame is not self.frame:
+            self.view.level, self.frame = transport.source.level, transport.frame
+            self.layer_shown = self.layer_shown or self._first_layer()
+            self._draw()
+        else:
+            self._draw_status()
+        if self.frame is not self._plotted[0] and time.monotonic() > self._plotted[1] + _PLOT_SECONDS:
+            self.plot.show([(moment.agent, moment.curve) for moment in self.frame.moments])
+            self._plotted = self.frame, time.monotonic()
+
+    def _first_layer(self) -> str:
+        return layer_names(self.frame)[0]
+
+    def _show_trouble(self, error: Exception) -> None:
+        if not isinstance(error, AgentError | InputError):
+            raise error
+        self.app.failure = error
+        self.trouble.update(
+            plain(f"The agent failed: {error}" if isinstance(error, AgentError) else str(error))
+        )
+        self.trouble.display, self.plot.display = True, False
+
+    def _draw(self) -> None:
+        beside = ["visits"] * (self.shows_visits and not self.view.is_arms)
+        self.view.layers = list(dict.fromkeys([*beside, self.layer_shown])) if self.layer_shown else []
+        self.stage.selected = self.lane if self.inspector.display and len(self.frame.moments) > 1 else None
+        self.stage.show(self.view, self.frame.moments)
+        if self.inspector.display and self.transport.frame:
+            self.inspector.show(self.view, self.frame.moments[self.lane], self.lane)
+        self._draw_status()
+
+    def _draw_status(self) -> None:
+        transport, view, frame = self.transport, self.view, self.frame
+        details = [f"seed {self.seed}"]
+        if transport.source and transport.source.device:
+            details.append(f"on {transport.source.device}")
+        if view.inventory is not None and not view.is_arms:
+            details.insert(0, f"holding {view.board.inventory_name(view.inventory)}")
+        if transport.plan_step is not None:
+            details.insert(0, f"plan for step {transport.plan_step + 1}")
+        status = "stopped" if transport.error else "getting ready…"
+        if transport.source and transport.frame:
+            where = (
+                f"{'pull' if view.is_arms else 'episode'} {frame.episode + 1:,}/{transport.source.episodes:,}"
+            )
+            status = " · ".join([where, *[f"step {frame.step}"] * (not view.is_arms), self._pace()])
+        self.title_bar.show(view.level.name, " · ".join(details), status)
+        self.timeline.show(transport.position)
+
+    def _pace(self) -> str:
+        transport = self.transport
+        if transport.error or transport.at_end or transport.seeking:
+            return "stopped" if transport.error else "finished" if transport.at_end else "seeking…"
+        rewound = "rewound, " if transport.rewound and transport.source and transport.source.race else ""
+        if transport.paused:
+            return f"{rewound}paused"
+        if transport.speed == math.inf:
+            return f"{rewound}flat out, {self._rate.of(max(m.steps for m in self.frame.moments)):,.0f}/s ►"
+        return f"{rewound}{transport.speed:,} steps/s ►"
+
+    def on_stage_picked(self, event: Stage.Picked) -> None:
+        self.lane, self.view.cursor, self.inspector.display = event.lane, event.cell, True
+        self._draw()
+
+    def on_timeline_scrubbed(self, event: Timeline.Scrubbed) -> None:
+        self.transport.send(partial(self.transport.scrub, to=event.share))
+
+    def action_pause(self) -> None:
+        transport = self.transport
+        if transport.at_end:
+            transport.send(partial(transport.scrub, to=0))
+            transport.send(partial(setattr, transport, "paused", False))
+        else:
+            transport.paused, transport.seeking = not transport.paused or transport.seeking, False
+        self._draw_status()
+
+    def action_speed(self, change: int) -> None:
+        self.transport.speed = SPEEDS[
+            min(max(SPEEDS.index(self.transport.speed) + change, 0), len(SPEEDS) - 1)
+        ]
+        self.transport.paused = False
+        self._draw_status()
+
+    def action_step(self, ticks: int) -> None:
+        self.transport.send(partial(self.transport.step, ticks))
+
+    def action_episodes(self, episodes: int) -> None:
+        self.transport.send(partial(self.transport.skip_episodes, episodes))
+
+    def action_first_reward(self) -> None:
+        self.transport.send(self.transport.find_first_reward)
+
+    def action_scrub(self, share: float) -> None:
+        self.transport.send(partial(self.transport.scrub, by=share))
+
+    def action_layer(self, change: int) -> None:
+        if self.layer_shown:
+            names = layer_names(self.frame)
+            index = names.index(self.layer_shown) if self.layer_shown in names else 0
+            self.layer_shown = names[(index + change) % len(names)]
+            self._draw()
+
+    def action_visits(self) -> None:
+        self.shows_visits = not self.shows_visits
+        self._draw()
+
+    def action_arrows(self) -> None:
+        self.view.arrows = not self.view.arrows
+        self._draw()
+
+    def action_inventory(self) -> None:
+        """Through those that some agent has held, and back to all of them."""
+        view = self.view
+        states = np.flatnonzero(sum(moment.visits for moment in self.frame.moments).any(axis=1))  # type: ignore[union-attr]
+        held = states if view.is_arms else np.unique(view.board.inventory[states])
+        later = [number for number in held.tolist() if view.inventory is None or number > view.inventory]
+        view.inventory = later[0] if later and len(held) > 1 else None
+        self._draw()
+
+    def action_inspector(self) -> None:
+        self.inspector.display = not self.inspector.display
+        self._draw()
+
+    def action_cursor(self, down: int, right: int) -> None:
+        view, moment = self.view, self.frame.moments[self.lane]
+        if view.cursor is None:
+            here = (
+                (moment.last.action if moment.last else 0, 0)
+                if view.is_arms
+                else view.board.cell_of(moment.state)
+            )
+            view.cursor = here or (0, 0)
+        else:
+            view.cursor = view.moved(view.cursor, down, right)
+        self.inspector.display = True
+        self._draw()
+
+    def action_follow(self) -> None:
+        self.view.cursor = None
+        self._draw()
+
+    def action_lane(self, lane: int) -> None:
+        if lane < len(self.frame.moments):
+            self.lane, self.inspector.display = lane, True
+            self._draw()
+
+    def action_zoom(self, change: int) -> None:
+        self.view.zoom = max(self.stage.zoom_shown + change, 0)
+        self._draw()
+
+    def action_gif(self) -> None:
+        self.app.tell("Drawing the GIF…")
+        self.transport.send(self._write_gif)
+
+    def _write_gif(self) -> None:
+        from gridexplore.views.gif import write_gif
+
+        path = Path(f"{file_stem(self.view.level.name)}_{time.strftime('%Y-%m-%d_%H%M%S')}.gif")
+        write_gif(self.view.level, self.transport.playhead(), path)
+        self.transport.messages.put(f"Saved {path}")
+
+
+class _RateMeter:
+    def __init__(self) -> None:
+        self._time, self._steps, self._rate = time.monotonic(), 0, 0.0
+
+    def of(self, steps: int) -> float:
+        """Steps a second, renewed twice a second."""
+        if (elapsed := time.monotonic() - self._time) > 0.5:
+            self._time, self._steps, self._rate = (
+                time.monotonic(),
+                steps,
+                max(steps - self._steps, 0) / elapsed,
+            )
+        return self._rate

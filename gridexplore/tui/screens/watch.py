@@ -1,0 +1,102 @@
+"""Watching agents learn, live."""
+
+import dataclasses
+from pathlib import Path
+
+from textual.binding import Binding
+
+from gridexplore import limits
+from gridexplore.agents.deep.devices import resolve_device
+from gridexplore.replays.file import ReplaySaver
+from gridexplore.replays.lineup import Lineup
+from gridexplore.replays.race import Race, blank_recording
+from gridexplore.replays.shelf import new_replay_path
+from gridexplore.tui.screens.viewer import ViewerScreen
+from gridexplore.tui.transport import Source
+
+
+class WatchScreen(ViewerScreen):
+    BINDINGS = [
+        Binding("a", "agents", "agents", tooltip="Choose the agents and their options"),
+        Binding(
+            "right_square_bracket",
+            "plan_step(1)",
+            show=False,
+            key_display="]",
+            tooltip="Look at the plan for a later step",
+        ),
+        Binding(
+            "left_square_bracket",
+            "plan_step(-1)",
+            show=False,
+            key_display="[",
+            tooltip="For an earlier step, then the agent's own again",
+        ),
+        Binding("s", "save", show=False, tooltip="Save the run so far as a replay"),
+    ]
+
+    def __init__(self, lineup: Lineup, record: Path | None = None) -> None:
+        """The caller has checked that `record` may be written."""
+        super().__init__(
+            lineup.level.for_run(lineup.seed), lineup.seed, list(lineup.agents), self._start_race
+        )
+        self.lineup, self._record = lineup, record
+        self._warned_of_limit = False
+
+    def on_mount(self) -> None:
+        if self._record:
+            self.set_interval(1, self._check_recording)
+        else:
+            self.reload_when_saved(
+                self.lineup.level, lambda level: self._restart(dataclasses.replace(self.lineup, level=level))
+            )
+
+    def _start_race(self) -> Source:
+        lineup, choices = self.lineup, self.lineup.choices()
+        device = resolve_device(lineup.device) if any(choice.recipe.neural for choice in choices) else ""
+        recording = (
+            blank_recording(lineup.level, choices, lineup.episodes, lineup.seed) if self._record else None
+        )
+        saver = ReplaySaver(self._record, recording, overwrite=True) if self._record and recording else None
+        race = Race(lineup, choices, recording)
+        for warning in race.level.warnings():
+            self.app.tell(warning)
+        return Source(race.level, race.episodes, race, saver=saver, device=device)
+
+    def _check_recording(self) -> None:
+        saver = self.transport.source and self.transport.source.saver
+        if saver and not self._warned_of_limit and any(tape.overflowed for tape in saver.replay.tapes):
+            self._warned_of_limit = True
+            self.app.tell(
+                f"The recording is full at {limits.REPLAY_STEPS:,} steps; the rest is not kept.",
+                is_error=True,
+            )
+
+    def _restart(self, lineup: Lineup | None) -> None:
+        if lineup:
+            self.app.switch_screen(WatchScreen(lineup))
+
+    def action_agents(self) -> None:
+        from gridexplore.tui.screens.lineup import LineupScreen
+
+        agents = [moment.agent for moment in self.frame.moments if moment.agent]
+        self.app.push_screen(LineupScreen(dataclasses.replace(self.lineup, agents=agents)), self._restart)
+
+    def action_plan_step(self, change: int) -> None:
+        transport = self.transport
+        step = (-1 if transport.plan_step is None else transport.plan_step) + change
+        transport.plan_step = None if step < 0 else min(step, self.view.level.world.horizon - 1)
+        transport.send(transport.redraw)
+
+    def action_save(self) -> None:
+        self.transport.send(self._save)
+
+    def _save(self) -> None:
+        race = self.transport.source and self.transport.source.race
+        if race and (replay := race.replay()):
+            path = new_replay_path(race.level.name, *(tape.agent for tape in replay.tapes))
+            self.transport.messages.put(f"Saved {ReplaySaver(path, replay).path}")
+        else:
+            self.transport.messages.put(
+                "Its first steps are no longer held; use --record for a run this long."
+            )

@@ -1,0 +1,1 @@
+"""Widgets, and the painters that turn a frame into lines of text."""

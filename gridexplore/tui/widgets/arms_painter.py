@@ -1,0 +1,115 @@
+"""Drawing a bandit: a row for each arm, with its pulls, and its interval or posterior on a shared axis."""
+
+from typing import NamedTuple
+
+import numpy as np
+from rich.segment import Segment
+from rich.style import Style
+
+from gridexplore.arrays import Floats, Ints
+from gridexplore.tables import short_number
+from gridexplore.tui.ink import Ink, Line
+from gridexplore.views.layers import Scale
+
+_HEIGHTS = " ▁▂▃▄▅▆▇█"
+
+
+class Arms(NamedTuple):
+    """One context's arms."""
+
+    pulls: Ints
+    layers: dict[str, Floats]  # [arm]
+    reward_range: tuple[float, float]
+    truth: Floats | None = None
+    heat: tuple[Scale, Ints] | None = None
+    chosen: int | None = None
+    cursor: int | None = None
+
+
+class ArmRows:
+    """Which arms a panel shows, and on which lines. Where they do not all fit, it scrolls."""
+
+    def __init__(self, arms: int, height: int, focus: int) -> None:
+        room = max(height - 2, 1)
+        self.pitch = min(max(room // arms, 1), 3)
+        first = min(focus // room * room, max(arms - room, 0))
+        self.arms = range(first, min(first + room, arms))
+        self.top = max(room - len(self.arms) * self.pitch, 0) // 2
+
+    def arm_at(self, y: int) -> int | None:
+        index = (y - self.top) // self.pitch
+        return self.arms[index] if 0 <= index < len(self.arms) else None
+
+
+def paint_arms(arms: Arms, rows: ArmRows, width: int, ink: Ink, colour: Style) -> list[Line]:
+    label_width, count_width = len(str(len(arms.pulls))), len(f"{arms.pulls.max():,}")
+    swatch = 2 if arms.heat else 0
+    left = 2 + label_width + 1 + swatch + count_width + 3
+    axis = _Axis(*arms.reward_range, max(width - left - 8, 2))
+    lines: list[Line] = [[] for _ in range(rows.top)]
+    for arm in rows.arms:
+        label = f"{'►' if arm == arms.chosen else ' '} {arm + 1:>{label_width}}"
+        estimate = arms.layers["estimate"][arm] if "estimate" in arms.layers else np.nan
+        track, below = _marks(arms, arm, axis, ink, colour, separate=rows.pitch > 1)
+        lines.append(
+            [
+                Segment(label, ink.strong + Style(reverse=arm == arms.cursor)),
+                Segment(" ", ink.text),
+                *(ink.swatch(arms.heat[0], arms.heat[1][arm], swatch) if arms.heat else []),
+                Segment(f" {arms.pulls[arm]:>{count_width},}× ", ink.faint),
+                *track,
+                Segment(f"{'?' if np.isnan(estimate) else short_number(estimate):>7}", ink.text),
+            ]
+        )
+        lines += [[Segment(" " * left, ink.text), *below], []][: rows.pitch - 1]
+    low, high = (f"{end:g}" for end in arms.reward_range)
+    hidden = len(arms.pulls) - len(rows.arms)
+    more = f" +{hidden}" if hidden else ""
+    lines.append([Segment(f"{more:<{left}}{low}{high:>{max(axis.width - len(low), 0)}}", ink.faint)])
+    return [*lines, _key(arms, width, ink)]
+
+
+class _Axis(NamedTuple):
+    low: float
+    high: float
+    width: int
+
+    def column(self, value: float) -> int:
+        return round(
+            float(np.clip((value - self.low) / (self.high - self.low or 1), 0, 1)) * (self.width - 1)
+        )
+
+
+def _marks(arms: Arms, arm: int, axis: _Axis, ink: Ink, colour: Style, separate: bool) -> tuple[Line, Line]:
+    """The arm's own line, and the line below it, which has its true mean if there is room."""
+    number = {name: float(layer[arm]) for name, layer in arms.layers.items() if not np.isnan(layer[arm])}
+    track, below = [Segment("·", ink.edge)] * axis.width, [Segment(" ", ink.text)] * axis.width
+    estimate, spread = number.get("estimate"), number.get("uncertainty", 0.0)
+    if estimate is not None and "noise" in number:
+        deviation = max(spread, (axis.high - axis.low) / axis.width / 2, 1e-12)
+        density = np.exp(-0.5 * ((np.linspace(axis.low, axis.high, axis.width) - estimate) / deviation) ** 2)
+        for column, height in enumerate((density * (len(_HEIGHTS) - 1)).round().astype(int).tolist()):
+            track[column] = Segment(_HEIGHTS[height], colour) if height else track[column]
+        (below if separate else track)[axis.column(estimate + number["noise"])] = Segment("◆", ink.strong)
+    elif estimate is not None:
+        if spread:
+            first, last = axis.column(estimate - spread), axis.column(estimate + spread)
+            track[first : last + 1] = [Segment("─", colour)] * (last + 1 - first)
+            track[first] = Segment("├" if estimate - spread >= axis.low else "─", colour)
+            track[last] = Segment("┤" if estimate + spread <= axis.high else "→", colour)
+        if np.isfinite(spread):
+            track[axis.column(estimate)] = Segment("●", colour)
+    if arms.truth is not None:
+        (below if separate else track)[axis.column(arms.truth[arm])] = Segment("▲", ink.good)
+    return list(Segment.simplify(track)), list(Segment.simplify(below))
+
+
+def _key(arms: Arms, width: int, ink: Ink) -> Line:
+    parts = ["▲ true mean"] * (arms.truth is not None)
+    if "noise" in arms.layers:
+        parts += ["◆ draw", "▃▇▃ posterior"]
+    elif "estimate" in arms.layers:
+        parts += ["● estimate", *["├┤ bound"] * ("uncertainty" in arms.layers)]
+    while len("  ".join(parts)) > width:
+        parts.pop()
+    return [Segment("  ".join(parts).center(width), ink.faint)]

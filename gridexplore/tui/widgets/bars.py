@@ -1,0 +1,57 @@
+"""One-line widgets: the title bar and the timeline."""
+
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from textual import events
+from textual.message import Message
+
+from gridexplore.errors import printable
+from gridexplore.tui.ink import Ink, Line, shorten
+from gridexplore.tui.widgets.canvas import Canvas
+
+
+class TitleBar(Canvas):
+    """The status at the right keeps its room, and the title gives way."""
+
+    _parts = ("", "", "")
+
+    def show(self, title: str, detail: str = "", status: str = "") -> None:
+        self._parts = title, detail, printable(status)
+        self.repaint()
+
+    def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
+        title, detail, status = self._parts
+        room = width - cell_len(status) - 3
+        title = shorten(title, max(room, 8))
+        detail = (
+            shorten(f" · {detail}", room - cell_len(title)) if detail and room - cell_len(title) > 6 else ""
+        )
+        gap = " " * max(width - cell_len(title + detail + status) - 2, 1)
+        return [
+            [Segment(" " + title, ink.strong), Segment(detail + gap, ink.faint), Segment(status, ink.text)]
+        ]
+
+
+class Timeline(Canvas):
+    @dataclass
+    class Scrubbed(Message):
+        share: float
+
+    _share = 0.0
+
+    def show(self, share: float) -> None:
+        self._share = share
+        self.repaint()
+
+    def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
+        done = round(self._share * (width - 3))
+        return [[Segment(" " + "━" * done + "●", ink.lanes[0]), Segment("─" * (width - 3 - done), ink.edge)]]
+
+    def on_mouse_down(self, event: events.MouseEvent) -> None:
+        self.post_message(self.Scrubbed(min(max((event.x - 1) / max(self.size.width - 3, 1), 0), 1)))
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button:
+            self.on_mouse_down(event)

@@ -1,0 +1,143 @@
+"""The inspector: an agent's numbers for each action in one state, and why it took its last action."""
+
+from textwrap import wrap
+
+import numpy as np
+from rich.segment import Segment
+from rich.style import Style
+
+from gridexplore.replays.frame import Moment
+from gridexplore.tables import short_number
+from gridexplore.tui.ink import Ink, Line, shorten
+from gridexplore.tui.widgets.canvas import Canvas, boxed, caption
+from gridexplore.tui.widgets.panels import View
+from gridexplore.views.layers import shown_beliefs
+from gridexplore.views.reasons import why
+from gridexplore.world.scene import ArmsScene, GraphScene
+
+_COLUMNS = {"estimate": "est", "bonus": "bonus", "noise": "noise", "value": "total", "policy": "chance"}
+
+
+def inspected_state(view: View, moment: Moment) -> int | None:
+    """The state under the cursor, or without one, the state of the last action."""
+    acted_in = moment.last.state if moment.last else moment.state
+    if view.is_arms:
+        return view.context(moment)
+    if view.cursor is None:
+        return acted_in
+    states = view.board.states_at(view.cursor)
+    held = states[
+        view.board.inventory[states]
+        == (view.board.inventory[acted_in] if view.inventory is None else view.inventory)
+    ]
+    if view.inventory is None and not len(held):
+        held = states[np.argsort(-moment.visits[states].sum(axis=1))]
+    return int(held[0]) if len(held) else None
+
+
+def action_table(view: View, moment: Moment, state: int, room: int) -> list[list[str]]:
+    """A header, then up to `room` actions. The last cell of the one just taken is an arrow."""
+    world, beliefs, last = view.level.world, shown_beliefs(moment), moment.last
+    row = {
+        name: layer[state] for name, layer in (beliefs.layers if beliefs else {}).items() if layer.ndim == 2
+    }
+    if "bonus" not in row and "noise" not in row and "estimate" in row:
+        row.pop("value", None)  # it would repeat the estimate
+    columns = [name for name in _COLUMNS if name in row][:3]
+    taken = last.action if last and last.state == state else None
+    counts = row.get("count", moment.visits[state] - (np.arange(world.actions) == taken))
+    focus = view.cursor[0] if view.is_arms and view.cursor else taken or 0
+    first = min(max(focus - room // 2, 0), max(world.actions - room, 0))
+    return [["", "n", *(_COLUMNS[name] for name in columns), ""]] + [
+        [
+            world.action_names[action]
+            .replace("action ", "act ")
+            .replace("arm ", "#" if world.actions > 9 else "arm "),
+            _compact(counts[action], whole=True),
+            *(_compact(row[name][action]) for name in columns),
+            "◄" if action == taken else "",
+        ]
+        for action in range(first, min(first + room, world.actions))
+    ]
+
+
+class Inspector(Canvas):
+    _shown: tuple[View, Moment, int] | None = None
+
+    def show(self, view: View, moment: Moment, lane: int) -> None:
+        self._shown = view, moment, lane
+        self.repaint()
+
+    def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
+        if not self._shown:
+            return []
+        view, moment, lane = self._shown
+        state = inspected_state(view, moment)
+
+        def prose(text: str, style: Style) -> list[Line]:
+            return [[Segment(" " + part, style)] for part in wrap(shorten(text, 300), max(width - 3, 1))]
+
+        if state is None:
+            holding = "" if view.inventory is None else " holding that"
+            lines = prose(f"{_cell_name(view.cursor)}: no agent can stand here{holding}.", ink.text)
+        else:
+            lines = prose(_place(view, state), ink.strong)
+            for name, count, *numbers, mark in action_table(view, moment, state, max(height - 10, 2)):
+                text = f" {shorten(name, 6):<6}{count:>4}" + "".join(f"{number:>6}" for number in numbers)
+                lines.append(
+                    [Segment(text + mark, ink.lanes[lane] if mark else ink.text if name else ink.faint)]
+                )
+            lines += prose(_truth(view, moment, state), ink.faint)
+        if last := moment.last:
+            action = view.level.world.action_names[last.action]
+            lines += [[]] * (height > 14)
+            lines += prose(
+                f"Took {action}, got {last.reward:.3g}, lost {short_number(last.regret)}.", ink.strong
+            )
+            lines += prose(why(moment), ink.text)
+        title, source = (
+            caption(moment.agent, width, ink.lanes[lane]),
+            caption(_provenance(moment), width, ink.faint),
+        )
+        return boxed(lines, width, height, ink, title, source, ink.edge)
+
+
+def _compact(value: float, whole: bool = False) -> str:
+    """In four characters if it is whole, and otherwise five."""
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if size <= abs(value) < np.inf:
+            return f"{value / size:.0f}{suffix}"
+    text = f"{value:.0f}" if whole else "∞" if value == np.inf else short_number(value)
+    return text.replace("-0.", "-.")
+
+
+def _cell_name(cell: tuple[int, int] | None) -> str:
+    return f"row {cell[0]}, col {cell[1]}" if cell else ""
+
+
+def _place(view: View, state: int) -> str:
+    scene, board = view.level.world.scene, view.board
+    if isinstance(scene, ArmsScene):
+        return f"context {scene.contexts[state]}" if scene.contexts[state] else ""
+    if isinstance(scene, GraphScene):
+        return f"state {scene.states[state]}"
+    inventory = int(board.inventory[state])
+    return _cell_name(board.cell_of(state)) + f" with {board.inventory_name(inventory)}" * bool(inventory)
+
+
+def _truth(view: View, moment: Moment, state: int) -> str:
+    beliefs, last = shown_beliefs(moment), moment.last
+    step, episode = beliefs.step if beliefs else last.step if last else 0, last.episode if last else 0
+    optimal = view.level.solution.state_values(step, view.level.world.phase(episode))[state]
+    return f"V* {short_number(optimal)} · regret {short_number(moment.regret_by_pair[state].sum())}"
+
+
+def _provenance(moment: Moment) -> str:
+    """Which numbers these are."""
+    if moment.plan:
+        return f"its plan for step {moment.plan.step + 1}"
+    if not moment.beliefs or not moment.beliefs.layers:
+        return ""
+    if moment.exact or not moment.last:
+        return "the numbers it chose by"
+    return f"keyframe: ep {moment.beliefs.episode + 1:,}, step {moment.beliefs.step + 1}"

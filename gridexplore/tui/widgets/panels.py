@@ -1,0 +1,175 @@
+"""Panels: one agent's view of one layer, of whichever shape the level has."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rich.segment import Segment
+
+from gridexplore.arrays import Bools, Floats
+from gridexplore.levels.level import Level
+from gridexplore.replays.frame import Moment
+from gridexplore.tui.ink import Ink, Line
+from gridexplore.tui.widgets.arms_painter import ArmRows, Arms, paint_arms
+from gridexplore.tui.widgets.graph_painter import Cards, paint_cards
+from gridexplore.tui.widgets.map_painter import Cell, Viewport, fitting_zoom, paint_map, zooms
+from gridexplore.views.board import Board
+from gridexplore.views.layers import Scale, Scales, favourite_actions, heat_of, shown_beliefs
+from gridexplore.world.scene import ArmsScene, GraphScene
+
+
+@dataclass
+class View:
+    """How the viewer has chosen to look at a level."""
+
+    level: Level
+    layers: Sequence[str] = ()  # none for the bare level
+    arrows: bool = False
+    inventory: int | None = (
+        None  # none for all at once; for a bandit it is the context, and none follows the agent
+    )
+    zoom: int | None = None  # none to fit
+    cursor: Cell | None = None  # for a bandit, (arm, 0)
+    seen: Bools | None = None  # none for no fog, in which a bandit's true means show
+    shows_agent: bool = True
+    scales: Scales = field(default_factory=Scales)
+
+    def __post_init__(self) -> None:
+        self.board = Board(self.level.world)
+
+    @property
+    def is_arms(self) -> bool:
+        return isinstance(self.level.world.scene, ArmsScene)
+
+    @property
+    def extent(self) -> Cell:
+        """The cells that the cursor can reach."""
+        return (self.level.world.actions, 1) if self.is_arms else self.board.shape
+
+    def moved(self, cursor: Cell, down: int, right: int) -> Cell:
+        """Off a map, left and right go through the states in order."""
+        (row, column), (rows, columns) = cursor, self.extent
+        if self.board.grid or self.is_arms:
+            return min(max(row + down, 0), rows - 1), min(max(column + right, 0), columns - 1)
+        return divmod(
+            min(max((row + down) * columns + column + right, 0), self.level.world.states - 1), columns
+        )
+
+    def context(self, moment: Moment) -> int:
+        """The context of the coming pull if the moment has one, or else of the last."""
+        if self.inventory is not None:
+            return self.inventory
+        return (
+            moment.state if moment.state < self.level.world.states or not moment.last else moment.last.state
+        )
+
+
+class Painted(NamedTuple):
+    lines: list[Line]
+    cell_at: Callable[[int, int], Cell | None]
+
+
+@dataclass
+class Panel:
+    view: View
+    lane: int
+    moment: Moment
+    title: str
+    values: Floats | None = None  # by cell, or by arm
+    scale: Scale | None = None
+
+    @property
+    def _colour_map(self) -> str:
+        return self.scale.colour_map if self.scale else "magma"
+
+    def merit(self, ink: Ink, width: int, height: int) -> float:
+        """How well it shows at this size."""
+        world = self.view.level.world
+        if self.view.is_arms:
+            return min(width / 50, 1.2) * min(height / (world.actions + 2), 1.2)
+        if isinstance(world.scene, GraphScene) and (cards := Cards.fitting(world.states, width, height)):
+            return min(cards.width, 9) * cards.across + cards.block
+        return -fitting_zoom(ink, self.view.board.shape, width, height)
+
+    def paint(self, ink: Ink, width: int, height: int) -> Painted:
+        view, moment, board, world = self.view, self.moment, self.view.board, self.view.level.world
+        if view.is_arms:
+            return self._paint_arms(ink, width, height)
+        picture = board.picture(
+            self.scale.shades(self.values) if self.scale and self.values is not None else None,
+            agent=moment.state if view.shows_agent else None,
+            actions=favourite_actions(moment) if view.arrows else None,
+            inventory=view.inventory,
+            seen=view.seen,
+        )
+        if isinstance(world.scene, GraphScene) and (cards := Cards.fitting(world.states, width, height)):
+            cursor = view.cursor and view.cursor[0] * board.shape[1] + view.cursor[1]
+            lines = paint_cards(
+                world, world.scene.states, picture, self.values, cards, ink, self._colour_map, cursor
+            )
+            return Painted(
+                lines, lambda x, y: None if (s := cards.state_at(x, y)) is None else board.cell_of(s)
+            )
+        zoom = zooms(ink)[self.zoom_index(ink, width, height)]
+        viewport = Viewport(
+            board.shape, zoom, width, height, view.cursor or board.cell_of(moment.state) or (0, 0)
+        )
+        return Painted(paint_map(picture, viewport, ink, self._colour_map, view.cursor), viewport.cell_at)
+
+    def zoom_index(self, ink: Ink, width: int, height: int) -> int:
+        fitting = fitting_zoom(ink, self.view.board.shape, width, height)
+        return fitting if self.view.zoom is None else min(self.view.zoom, fitting)
+
+    def legend(self, ink: Ink, room: int) -> Line:
+        if self.scale and self.values is not None:
+            return ink.legend(self.scale, room)
+        return [Segment(f" no {self.scale.layer} ", ink.faint)] if self.scale else []
+
+    def _paint_arms(self, ink: Ink, width: int, height: int) -> Painted:
+        view, moment, world = self.view, self.moment, self.view.level.world
+        context, beliefs, last = view.context(moment), shown_beliefs(moment), moment.last
+        arms = Arms(
+            moment.visits[context],
+            {
+                name: layer[context]
+                for name, layer in (beliefs.layers if beliefs else {}).items()
+                if layer.ndim == 2
+            },
+            world.problem(1).reward_range,
+            world.mean_rewards(last.episode if last else 0)[context] if view.seen is None else None,
+            (self.scale, self.scale.shades(self.values)) if self.scale and self.values is not None else None,
+            last.action if last and last.state == context and view.shows_agent else None,
+            view.cursor[0] if view.cursor else None,
+        )
+        rows = ArmRows(world.actions, height, arms.chosen or 0 if arms.cursor is None else arms.cursor)
+        lines = paint_arms(arms, rows, width, ink, ink.lanes[self.lane])
+        return Painted(lines, lambda x, y: None if (arm := rows.arm_at(y)) is None else (arm, 0))
+
+
+def panels_of(view: View, moments: Sequence[Moment]) -> list[list[Panel]]:
+    """[layer, lane], with one colour scale across each layer."""
+    if not view.layers:
+        return [[Panel(view, lane, moment, _title(view, moment, "")) for lane, moment in enumerate(moments)]]
+    rows = []
+    for layer in view.layers:
+        panels = []
+        for lane, moment in enumerate(moments):
+            heat = heat_of(layer, moment, view.level)
+            if heat and view.is_arms:
+                values = heat.values[view.context(moment)] if heat.values.ndim == 2 else None
+            else:
+                values = view.board.by_cell(heat, view.inventory) if heat else None
+            panels.append(
+                Panel(view, lane, moment, _title(view, moment, heat.title if heat else layer), values)
+            )
+        scale = view.scales.shared(layer, [panel.values for panel in panels if panel.values is not None])
+        for panel in panels:
+            panel.scale = scale
+        rows.append(panels)
+    return rows
+
+
+def _title(view: View, moment: Moment, layer: str) -> str:
+    scene = view.level.world.scene
+    context = scene.contexts[view.context(moment)] if isinstance(scene, ArmsScene) else ""
+    return " · ".join(filter(None, [moment.agent, layer, context and f"context {context}"]))
