@@ -8,7 +8,6 @@ from rich.segment import Segment
 from rich.style import Style
 
 from gridexplore.errors import printable
-from gridexplore.tables import short_number
 from gridexplore.views.board import Paint
 from gridexplore.views.colours import BACKGROUND, LANE_COLOURS, palette
 from gridexplore.views.layers import SHADES, Scale
@@ -57,7 +56,7 @@ class Ink:
         cursor: bool = False,
     ) -> tuple[Line, ...]:
         """One cell of a picture, as a line for each of its rows."""
-        fill, style = self._fill(colour_map, ground)
+        fill, style = self._fill(colour_map, badge if badge and height == 2 else ground)
         lines = [[Segment(fill * width, style)] for _ in range(height)]
         dotted = ground == Paint.BLANK and glyph == " " and self.colours != "full"
         glyph = "·" if dotted else glyph if cell_len(glyph) == 1 else "?"
@@ -88,8 +87,7 @@ class Ink:
         return self.cell(scale.colour_map, paint, Paint.NONE, " ", width, 1)[0]
 
     def legend(self, scale: Scale, room: int) -> Line:
-        ends = [f"{end:,.0f}" if scale.layer == "visits" else short_number(end) for end in scale[1:]]
-        low, high = f" {ends[0]} ", f" {ends[1]} "
+        low, high = (f" {end} " for end in scale.ends())
         if room >= len(low + high) + 8 and scale.curve:
             high += "log " if scale.curve == "log" else "√ "
         steps = min(max(room - len(low + high), 2), 12 if self.colours == "full" else len(_RAMP))

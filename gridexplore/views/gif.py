@@ -83,9 +83,10 @@ class _Artist:
     def _legend(self, image: Image.Image, corner: tuple[int, int], scale: Scale) -> None:
         x, y = corner
         ramp = palette(scale.colour_map, dark=True)[None, Paint.HEAT : Paint.HAZARD]
-        self._write(image, (x, y), short_number(scale.low), _FAINT)
+        low, high = scale.ends()
+        self._write(image, (x, y), low, _FAINT)
         image.paste(Image.fromarray(ramp).resize((96, 8)), (x + 44, y + 5))
-        self._write(image, (x + 148, y), short_number(scale.high) + " (log)" * (scale.curve == "log"), _FAINT)
+        self._write(image, (x + 148, y), high + " (log)" * (scale.curve == "log"), _FAINT)
 
     def _plot(self, image: Image.Image, frame: Frame) -> None:
         left, right, bottom = _GAP, self.size[0] - 5 * _GAP, self.size[1] - _LINE

@@ -9,6 +9,7 @@ import numpy as np
 from gridexplore.arrays import Floats, Ints
 from gridexplore.levels.level import Level
 from gridexplore.replays.frame import Frame, Keyframe, Moment
+from gridexplore.tables import short_number
 
 SHADES = 24
 _USUAL = ("bonus", "value", "uncertainty", "error", "regret", "visits")
@@ -41,6 +42,11 @@ class Scale(NamedTuple):
     def curve(self) -> str:
         """Counts span decades, and bonuses fade as their root."""
         return {"visits": "log", "bonus": "√", "regret": "√"}.get(self.layer, "") if self.low >= 0 else ""
+
+    def ends(self) -> list[str]:
+        return [
+            f"{end:,.0f}" if self.layer == "visits" else short_number(end) for end in (self.low, self.high)
+        ]
 
     def shades(self, values: Floats) -> Ints:
         """From 0 to SHADES - 1, or -1 where there is nothing to show."""

@@ -16,12 +16,12 @@ def why(moment: Moment) -> str:
             return f"By chance: it had {chances[action]:.0%} of being drawn."
         return "" if value is None else "Not its highest total: it explored by chance."
     ties = int((value == value.max()).sum())
-    untried = moment.visits[last.state, action] == 1
+    untried = int(moment.visits[last.state, action]) == 1
     if ties > 1:
         return f"A {ties}-way tie for the highest total, broken at random."
     if "estimate" in row and row["estimate"][action] < row["estimate"].max():
         lift = "bonus" if "bonus" in row else "noise"
         return f"Exploring: {'it was untried, so ' * untried}its {lift} lifted it over a better estimate."
     return (
-        "It had never tried this one." if untried else "Exploiting: the best estimate and the highest total."
+        "It had never tried this one." if untried else "It had the highest total, and the best estimate too."
     )

@@ -26,7 +26,6 @@ from gridexplore.tui.widgets.stage import Stage
 from gridexplore.views.layers import layer_names
 
 _FRAME_SECONDS = 1 / 40
-_PLOT_SECONDS = 0.25  # the plot costs more than all the maps
 _MOVE = "Move the inspector's cursor (or click)"
 
 
@@ -78,7 +77,6 @@ class ViewerScreen(AppScreen):
         self.shows_visits = len(names) <= 1
         self.frame = Frame(0, 0, tuple(Moment.before_any_step(level.world, name) for name in names or [""]))
         self._open_source = open_source
-        self._plotted: tuple[Frame | None, float] = None, 0.0
         self._rate = _RateMeter()
 
     def compose(self) -> ComposeResult:
@@ -116,16 +114,11 @@ class ViewerScreen(AppScreen):
             return
         if transport.frame and transport.source and transport.frame is not self.frame:
             self.view.level, self.frame = transport.source.level, transport.frame
-            self.layer_shown = self.layer_shown or self._first_layer()
+            self.layer_shown = self.layer_shown or layer_names(self.frame)[0]
             self._draw()
+            self.plot.show([(moment.agent, moment.curve) for moment in self.frame.moments])
         else:
             self._draw_status()
-        if self.frame is not self._plotted[0] and time.monotonic() > self._plotted[1] + _PLOT_SECONDS:
-            self.plot.show([(moment.agent, moment.curve) for moment in self.frame.moments])
-            self._plotted = self.frame, time.monotonic()
-
-    def _first_layer(self) -> str:
-        return layer_names(self.frame)[0]
 
     def _show_trouble(self, error: Exception) -> None:
         if not isinstance(error, AgentError | InputError):

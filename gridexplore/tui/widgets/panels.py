@@ -55,10 +55,17 @@ class View:
             min(max((row + down) * columns + column + right, 0), self.level.world.states - 1), columns
         )
 
+    def holding(self, moment: Moment) -> int:
+        """The inventory whose keys and coins to draw."""
+        if self.inventory is None and self.shows_agent:
+            return int(self.board.inventory[self._latest_state(moment)])
+        return self.inventory or 0
+
     def context(self, moment: Moment) -> int:
-        """The context of the coming pull if the moment has one, or else of the last."""
-        if self.inventory is not None:
-            return self.inventory
+        return self._latest_state(moment) if self.inventory is None else self.inventory
+
+    def _latest_state(self, moment: Moment) -> int:
+        """Where the agent stands, or if its episode has ended, where it last stood."""
         return (
             moment.state if moment.state < self.level.world.states or not moment.last else moment.last.state
         )
@@ -75,6 +82,7 @@ class Panel:
     lane: int
     moment: Moment
     title: str
+    layer: str = ""
     values: Floats | None = None  # by cell, or by arm
     scale: Scale | None = None
 
@@ -99,7 +107,7 @@ class Panel:
             self.scale.shades(self.values) if self.scale and self.values is not None else None,
             agent=moment.state if view.shows_agent else None,
             actions=favourite_actions(moment) if view.arrows else None,
-            inventory=view.inventory,
+            inventory=view.holding(moment),
             seen=view.seen,
         )
         if isinstance(world.scene, GraphScene) and (cards := Cards.fitting(world.states, width, height)):
@@ -150,23 +158,28 @@ def panels_of(view: View, moments: Sequence[Moment]) -> list[list[Panel]]:
     """[layer, lane], with one colour scale across each layer."""
     if not view.layers:
         return [[Panel(view, lane, moment, _title(view, moment, "")) for lane, moment in enumerate(moments)]]
-    rows = []
-    for layer in view.layers:
-        panels = []
-        for lane, moment in enumerate(moments):
-            heat = heat_of(layer, moment, view.level)
-            if heat and view.is_arms:
-                values = heat.values[view.context(moment)] if heat.values.ndim == 2 else None
-            else:
-                values = view.board.by_cell(heat, view.inventory) if heat else None
-            panels.append(
-                Panel(view, lane, moment, _title(view, moment, heat.title if heat else layer), values)
-            )
-        scale = view.scales.shared(layer, [panel.values for panel in panels if panel.values is not None])
-        for panel in panels:
+    rows = [
+        [_panel(view, lane, moment, layer) for lane, moment in enumerate(moments)] for layer in view.layers
+    ]
+    panels = [panel for row in rows for panel in row]
+    for layer in {panel.layer for panel in panels}:
+        sharing = [panel for panel in panels if panel.layer == layer]
+        scale = view.scales.shared(layer, [panel.values for panel in sharing if panel.values is not None])
+        for panel in sharing:
             panel.scale = scale
-        rows.append(panels)
     return rows
+
+
+def _panel(view: View, lane: int, moment: Moment, layer: str) -> Panel:
+    """An agent that lacks the layer shows its visits instead, unless they are already on show."""
+    heat = heat_of(layer, moment, view.level)
+    if heat is None and "visits" not in view.layers:
+        return _panel(view, lane, moment, "visits")
+    if heat and view.is_arms:
+        values = heat.values[view.context(moment)] if heat.values.ndim == 2 else None
+    else:
+        values = view.board.by_cell(heat, view.inventory) if heat else None
+    return Panel(view, lane, moment, _title(view, moment, heat.title if heat else layer), layer, values)
 
 
 def _title(view: View, moment: Moment, layer: str) -> str:

@@ -1,60 +1,83 @@
-"""Regret against episodes, for several agents."""
+"""Regret against episodes, for several agents. It has no frame, so that six lines are enough for it."""
 
 import os
 from collections.abc import Sequence
 
 import numpy as np
-from textual import getters
-from textual.content import Content
-from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
+from rich.segment import Segment
+from rich.style import Style
 
-from gridexplore.arrays import Floats
+from gridexplore.arrays import Floats, Ints
 from gridexplore.tables import short_number
-from gridexplore.tui.app import GridExploreApp
-from gridexplore.tui.ink import shorten
-from gridexplore.views.colours import LANE_COLOURS
+from gridexplore.tui.ink import Ink, Line, shorten
+from gridexplore.tui.widgets.canvas import Canvas
 
-_MOST_POINTS = 100
-
-
-class _Plain(NumericAxisFormatter):
-    def get_labels_for_ticks(self, ticks: Sequence[float]) -> list[str]:
-        return [
-            f"{tick / 1e6:g}M" if tick >= 1e6 else f"{tick / 1e3:g}k" if tick >= 1e4 else f"{tick:.4g}"
-            for tick in ticks
-        ]
+_MARGIN = 8
+_BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
-class RegretPlot(PlotWidget, can_focus=False, inherit_bindings=False):
-    app = getters.app(GridExploreApp)
-
-    def __init__(self) -> None:
-        super().__init__(allow_pan_and_zoom=False)
-
-    def on_mount(self) -> None:
-        self.margin_top, self.margin_bottom, self.margin_left = 0, 1, 6
-        self.set_x_formatter(_Plain())
-        self.set_y_formatter(_Plain())
+class RegretPlot(Canvas):
+    _curves: Sequence[tuple[str, Floats]] = ()
+    _title = ""
 
     def show(self, curves: Sequence[tuple[str, Floats]], title: str = "regret") -> None:
         """Each curve is [point, (episodes, regret)]. Its number marks its end, for where there is no colour."""
-        if not curves or self.size.height < 4 or self.size.width < 20:
-            return
-        colours = LANE_COLOURS[self.app.current_theme.dark]
-        mode = HiResMode.HALFBLOCK if os.environ.get("TERM") == "linux" else HiResMode.BRAILLE
-        room = max((self.size.width - len(title) - 4) // len(curves) - 12, 4)
-        key: list[str | tuple[str, str]] = [title]
-        self.clear()
-        for lane, (name, curve) in enumerate(curves):
-            colour, number = colours[lane % len(colours)], f"{lane + 1} " if len(curves) > 1 else ""
-            points = curve[np.linspace(0, len(curve) - 1, min(len(curve), _MOST_POINTS)).astype(int)]
-            self.plot(points[:, 0], points[:, 1], line_style=colour, hires_mode=mode)
-            if number:
-                self.scatter(points[-1:, 0], points[-1:, 1], marker=number[0], marker_style=f"bold {colour}")
-            key.append((f"  {number}{shorten(name, room)} {short_number(curve[-1, 1])}", colour))
-        episodes, regret = np.max([curve[-1] for _, curve in curves], axis=0).tolist()
-        top = float(f"{1.06 * regret:.2g}") or 1.0
-        self.set_xlimits(0, max(1.02 * episodes, 1))
-        self.set_ylimits(0, top)
-        self.set_yticks([0, top] if self.size.height < 9 else [0, top / 2, top])
-        self.border_title = Content.assemble(*key)
+        self._curves, self._title = curves, title
+        self.repaint()
+
+    def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
+        rows, columns = height - 2, width - _MARGIN - min(len(self._curves), 4)
+        if not self._curves or rows < 1 or columns < 10:
+            return []
+        styles = [ink.lanes[lane % len(ink.lanes)] for lane in range(len(self._curves))]
+        episodes, regret = np.max([curve[-1] for _, curve in self._curves], axis=0).tolist()
+        episodes, regret = max(episodes, 1), regret or 1.0
+        dots, owner = np.zeros((2, rows, columns), np.int64)
+        ends: list[Line] = [[] for _ in range(rows)]
+        for lane, (_, curve) in enumerate(self._curves):
+            own = _dots(curve / (episodes, regret), rows, columns)
+            # Where curves share a character, they take turns to colour it.
+            owner[(own > 0) & ((dots == 0) | (np.arange(columns) % (lane + 1) == 0))] = lane
+            dots |= own
+            if len(self._curves) > 1:
+                ends[int(np.flatnonzero(own.any(axis=1))[0])].append(Segment(str(lane + 1), styles[lane]))
+        lines = [self._key(ink, styles, width)]
+        for row in range(rows):
+            label = short_number(regret) if row == 0 else "0" if row == rows - 1 else ""
+            axis = Segment(f"{label:>{_MARGIN - 2}} {'┤' if label else '│'}"[-_MARGIN:], ink.faint)
+            marks = [
+                Segment(_glyph(bits), styles[lane])
+                for bits, lane in zip(dots[row].tolist(), owner[row].tolist(), strict=True)
+            ]
+            lines.append([axis, *Segment.simplify(marks), *ends[row]])
+        last = f" episode {episodes:,.0f}"
+        return [*lines, [Segment(" " * (_MARGIN - 1) + "└" + last.rjust(columns, "─"), ink.faint)]]
+
+    def _key(self, ink: Ink, styles: list[Style], width: int) -> Line:
+        room = max((width - len(self._title) - 1) // len(self._curves) - 10, 4)
+        key = [Segment(f" {self._title}", ink.strong)]
+        for lane, (name, curve) in enumerate(self._curves):
+            number = f"{lane + 1} " if len(self._curves) > 1 else ""
+            key.append(Segment(f"  {number}{shorten(name, room)} {short_number(curve[-1, 1])}", styles[lane]))
+        return key
+
+
+def _dots(curve: Floats, rows: int, columns: int) -> Ints:
+    """The Braille bits of each character, for a rising curve within the unit square."""
+    x = np.linspace(0, curve[-1, 0], 2 * columns + 4 * rows)
+    across = np.rint(x * (2 * columns - 1)).astype(int)
+    down = np.rint((1 - np.interp(x, *curve.T).clip(0, 1)) * (4 * rows - 1)).astype(int)
+    bits = np.zeros((rows, columns), np.int64)
+    np.bitwise_or.at(bits, (down // 4, across // 2), _BRAILLE_BITS[down % 4, across % 2])
+    return bits
+
+
+def _half_block(bits: int) -> str:
+    return " ▀▄█"[bool(bits & _BRAILLE_BITS[:2].sum()) + 2 * bool(bits & _BRAILLE_BITS[2:].sum())]
+
+
+def _braille(bits: int) -> str:
+    return chr(0x2800 + bits) if bits else " "
+
+
+_glyph = _half_block if os.environ.get("TERM") == "linux" else _braille  # the Linux console has no Braille
