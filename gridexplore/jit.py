@@ -18,7 +18,7 @@ from numba.extending import overload_method, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_INLINED = {"error_model": "numpy", "_nrt": False, "forceinline": True}
+_INLINED = {"error_model": "numpy", "_nrt": False, "forceinline": True, "no_cfunc_wrapper": True}
 _methods: set[str] = set()
 
 
@@ -36,10 +36,25 @@ def kernel(function: F, variant: str = "") -> F:
     assert isinstance(function, FunctionType)
     copy = FunctionType(function.__code__, function.__globals__, function.__name__, function.__defaults__)
     copy.__qualname__ = f"{function.__name__}_{variant}_{_sources_digest()}"
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(copy)
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, error_model="numpy")(copy)
     with contextlib.suppress(RuntimeError, AttributeError):  # nowhere to write, or NUMBA_DISABLE_JIT
         dispatcher.enable_caching()
     return cast(F, dispatcher)
+
+
+def typed_once(compiled: F) -> F:
+    """A kernel that is always given the same types, and so need not have them worked out at every call.
+
+    For tuples that hold a random generator, that work would take longer than ten thousand pulls.
+    """
+    entry: Any = None if hasattr(compiled, "compile") else compiled
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        entry = entry or cast(Any, compiled).compile(tuple(map(numba.typeof, arguments)))
+        return entry(*arguments)
+
+    return cast(F, call)
 
 
 def method(function: F) -> F:

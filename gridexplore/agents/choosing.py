@@ -1,5 +1,7 @@
 """Choosing among actions, with ties broken at random."""
 
+import math
+
 from numpy.random import Generator
 
 from gridexplore.arrays import Floats
@@ -21,25 +23,38 @@ def largest(values: Floats) -> float:
 
 @jitable
 def greedy_choice(values: Floats, rng: Generator) -> int:
-    best, ties, chosen = largest(values), 0, 0
+    best, runner_up, chosen = -math.inf, -math.inf, 0
     for index in range(len(values)):
-        ties += values[index] == best
-        chosen = index if values[index] == best else chosen
-    if ties > 1:
-        skip = uniform_choice(ties, rng)
-        for index in range(len(values)):
-            skip -= values[index] == best
-            if skip < 0:
-                return index
-    return chosen
+        runner_up = max(runner_up, min(best, values[index]))
+        chosen = index if values[index] > best else chosen
+        best = max(best, values[index])
+    return _pick(values, len(values), best, rng.random()) if runner_up == best else chosen
 
 
 @jitable
 def epsilon_greedy_choice(values: Floats, epsilon: float, rng: Generator) -> int:
     draw = rng.random()
+    # On either side of ε, the draw is still uniform, so it also chooses among the candidates.
     if draw < epsilon:
-        return min(int(draw / epsilon * len(values)), len(values) - 1)  # below ε, the draw is still uniform
-    return greedy_choice(values, rng)
+        return min(int(draw / epsilon * len(values)), len(values) - 1)
+    share = (draw - epsilon) / (1 - epsilon)
+    if len(values) == 4:  # with a known length, the compiler unrolls the loops
+        return _pick(values, 4, max(max(values[0], values[1]), max(values[2], values[3])), share)
+    return _pick(values, len(values), largest(values), share)
+
+
+@jitable
+def _pick(values: Floats, length: int, best: float, share: float) -> int:
+    """The one of the best values that lies this share of the way through them. It counts and never branches,
+    since a processor cannot predict a random choice."""
+    ties = 0
+    for index in range(length):
+        ties += values[index] == best
+    skip, chosen = share * ties, 0
+    for index in range(length - 1):
+        skip -= values[index] == best
+        chosen += skip >= 0
+    return int(chosen)
 
 
 @jitable

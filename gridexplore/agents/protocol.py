@@ -2,9 +2,14 @@
 
 An agent that is a NamedTuple of arrays, with `jit.method` on the three methods of `Agent`, runs compiled.
 Any other object runs through the same loop as plain Python.
+
+Two more methods are optional. Each gives chances as [step, state, action] or [state, action], or None:
+
+policy()     what it acts by in this episode, if that is fixed before the episode's first action
+recommend()  what it would hand over if learning stopped now
 """
 
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from gridexplore.arrays import Floats
 
@@ -33,15 +38,3 @@ class Agent(Protocol):
 
     def layers(self, step: int) -> Layers:
         """The agent's numbers for one step of the episode. They may be views of its live tables."""
-
-
-@runtime_checkable
-class FixesPolicy(Protocol):
-    def policy(self) -> Floats | None:
-        """The chances that it acts by in this episode, as [step, state, action] or [state, action]."""
-
-
-@runtime_checkable
-class Recommends(Protocol):
-    def recommend(self) -> Floats | None:
-        """The policy that it would hand over if learning stopped now, shaped like `policy`."""

@@ -103,7 +103,8 @@ def _run(task: Task, seed: int, stop: threading.Event | None) -> Outcome:
     entry = task.entry
     run = Run.of(entry.level, entry.agent, entry.episodes, seed)
     observer = _Observer(task, run)
-    run.advance(0, episode=0)  # compiling is not the agent's time
+    if task.settings.time_limit:
+        run.advance(0, episode=0)  # compiling is not the agent's time
     clock = _Clock(task.settings.time_limit, stop)
     steps = max(_WORK_PER_TASK // 20 * entry.episodes * run.level.world.horizon // _work(entry), 1)
     while not run.finished:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gridexplore.agents.protocol import Agent
 from gridexplore.arrays import Floats, Ints
-from gridexplore.jit import jitable, kernel
+from gridexplore.jit import jitable, kernel, typed_once
 from gridexplore.world.model import Dynamics
 from gridexplore.world.sampling import draw_start, draw_step, phase_of
 from gridexplore.world.solver import optimal_at, step_regret
@@ -85,6 +85,8 @@ def advance(course: Course, agent: Agent, progress: Progress, stop: Stop, trace:
         if steps == stop.steps:
             break
 
+        # None of these is negative. Saying so spares compiled code a check at every index.
+        state, action, phase, step = max(state, 0), max(action, 0), max(phase, 0), max(step, 0)
         if step == 0:
             promised += optimal_at(values, phase, dynamics.horizon, state)
         successor, paid = draw_step(dynamics, phase, state, action, rng)
@@ -127,5 +129,5 @@ _compiled: dict[type, Loop] = {}
 def compiled_loop(agent: Agent) -> Loop:
     """The loop for this agent's class, whose fields must have the same types in every instance."""
     if type(agent) not in _compiled:
-        _compiled.setdefault(type(agent), kernel(_enter, type(agent).__name__))
+        _compiled.setdefault(type(agent), typed_once(kernel(_enter, type(agent).__name__)))
     return _compiled[type(agent)]

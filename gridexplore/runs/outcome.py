@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridexplore.agents.protocol import FixesPolicy, Recommends
 from gridexplore.arrays import Floats
 from gridexplore.runs.run import Run, final_stretch
 
@@ -47,7 +46,7 @@ class Audit:
                 self.optimal_since = run.progress.episode
         if self.policy_regret is not None and not run.finished:
             run.choose()
-            policy = run.agent.policy() if isinstance(run.agent, FixesPolicy) else None
+            policy = _ask(run, "policy")
             # A bandit agent settles its choice only for the context that has come.
             start = run.progress.state if run.level.world.horizon == 1 else None
             lost = None if policy is None else run.level.solution.shortfall(policy, run.phase, start)
@@ -56,7 +55,7 @@ class Audit:
 
 def suboptimality(run: Run) -> float | None:
     """J* - J(the recommended policy), in the phase of the episode that is under way or was the last."""
-    policy = run.agent.recommend() if isinstance(run.agent, Recommends) else None
+    policy = _ask(run, "recommend")
     return None if policy is None else run.level.solution.shortfall(policy, run.phase)
 
 
@@ -74,6 +73,11 @@ def figures_of(run: Run, audit: Audit | None = None) -> Figures:
         audit.policy_regret if audit else None,
         audit.optimal_since if audit else None,
     )
+
+
+def _ask(run: Run, optional_method: str) -> Floats | None:
+    policy: Floats | None = getattr(run.agent, optional_method, lambda: None)()
+    return policy
 
 
 def _regret_after(run: Run, episodes: float) -> float:

@@ -6,6 +6,7 @@ and `schedule` gives the phase of each `period` of episodes, repeating when it r
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -115,19 +116,27 @@ class World:
         return min(self.bounds.ongoing[1], 0.0)
 
     def problem(self, episodes: int) -> Problem:
-        # Never below a slippery grid's three, so that it does not tell whether a level slips.
-        branching = max(3, int(np.diff(self.dynamics.first).max()))
         return Problem(
             self.states,
             self.actions,
             self.horizon,
             episodes,
             self.bounds,
-            branching,
+            self._branching,
             Senses(self.scene, self.states),
             self.features,
             dial=isinstance(self.scene, ArmsScene) and self.scene.dial,
         )
+
+    @cached_property
+    def _branching(self) -> int:
+        """Never below a grid's four, so that it tells an agent next to nothing."""
+        dynamics = self.dynamics
+        if self.horizon == 1 and dynamics.successor.min() >= self.states:
+            return 4
+        state = np.arange(self.states).repeat(np.diff(dynamics.first[:: self.actions]))
+        links = np.unique(state * (self.states + 1) + np.minimum(dynamics.successor, self.states))
+        return max(4, int(np.bincount(links // (self.states + 1)).max()))
 
     def phase(self, episode: int) -> int:
         if len(self.dynamics.schedule) == 1 or not episode:

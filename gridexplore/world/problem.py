@@ -37,7 +37,7 @@ class Problem:
     horizon: int
     episodes: int
     bounds: RewardBounds
-    branching: int  # room to leave for the successors of one state and action
+    branching: int  # room to leave for the successors of one state
     senses: Senses  # what a neural agent observes of each state
     features: Floats | None = None  # [state, action, feature]
     dial: bool = False  # whether the actions are evenly spaced positions, in order
@@ -57,7 +57,7 @@ class Problem:
     def reward_width(self) -> float:
         """Twice a reward's sub-Gaussian scale, so 1 for rewards in [0, 1]. Bonuses are multiples of it."""
         low, high = self.reward_support or (-self.bounds.noise, self.bounds.noise)
-        return high - low or 1.0
+        return float(high - low) or 1.0
 
     def return_ceiling(self) -> Floats:
         """The most that can still be collected from each step on."""

@@ -70,7 +70,7 @@ def step_regret(
 
 @jitable
 def _action_value(dynamics: Dynamics, values: Floats, phase: int, row: int, state: int, action: int) -> float:
-    pair = state * dynamics.actions + action
+    pair, row = max(state * dynamics.actions + action, 0), max(row, 0)  # see `loop.advance`
     total = 0.0
     for outcome in range(dynamics.first[pair], dynamics.first[pair + 1]):
         payoff = dynamics.reward[phase, outcome] + values[phase, row, dynamics.successor[outcome]]

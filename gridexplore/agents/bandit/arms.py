@@ -1,5 +1,6 @@
 """What bandit agents share: a table of arms, and pulling the one with the highest estimate plus bonus."""
 
+import math
 from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.random import Generator
 from gridexplore.agents.choosing import greedy_choice, greedy_policy
 from gridexplore.agents.protocol import Layers
 from gridexplore.agents.recipe import Recipe
-from gridexplore.arrays import Floats
+from gridexplore.arrays import Floats, Indices
 from gridexplore.jit import jitable, method
 from gridexplore.world.problem import Problem
 
@@ -19,17 +20,23 @@ class ArmsAgent(NamedTuple, Generic[Own]):
     """A method is a subclass with its own `score_arms`, and whatever else it needs in `own`."""
 
     tries: Floats  # [context, arm]
+    doubt: Floats  # [context, arm]: 1/√n, counting any prior tries
     estimate: Floats  # [context, arm]
     score: Floats  # [context, arm], as of the last choice in that context
     pulls: Floats  # [context]
+    latest: Indices  # [context], the arm last chosen
+    prior_tries: float  # what the first estimate is worth
     rng: Generator
     own: Own
 
     @classmethod
-    def blank(cls, problem: Problem, rng: Generator, own: Own, estimate: float = 0.0) -> Self:
-        shape = problem.states, problem.actions
-        estimates = np.full(shape, estimate, np.float64)
-        return cls(np.zeros(shape), estimates, estimates.copy(), np.zeros(problem.states), rng, own)
+    def blank(
+        cls, problem: Problem, rng: Generator, own: Own, estimate: float = 0.0, prior_tries: float = 0.0
+    ) -> Self:
+        tries, doubt, estimates, score = np.zeros((4, problem.states, problem.actions))
+        doubt[:], estimates[:], score[:] = prior_tries**-0.5 if prior_tries else np.inf, estimate, estimate
+        pulls, latest = np.zeros(problem.states), np.zeros(problem.states, np.uint32)
+        return cls(tries, doubt, estimates, score, pulls, latest, float(prior_tries), rng, own)
 
     @method
     def begin_episode(self) -> None:
@@ -42,11 +49,18 @@ class ArmsAgent(NamedTuple, Generic[Own]):
     @method
     def act(self, step: int, state: int) -> int:
         self.score_arms(state)
-        return greedy_choice(self.score[state], self.rng)
+        # Usually the last arm is still alone in the lead, and checking that is much quicker than a search.
+        score, contenders = self.score[state], 0
+        lead = score[self.latest[state]]
+        for arm in range(len(score)):
+            contenders += score[arm] >= lead
+        if contenders > 1:
+            self.latest[state] = greedy_choice(score, self.rng)
+        return int(self.latest[state])
 
     @method
     def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
-        average_in(self, state, action, reward, 0.0)
+        average_in(self, state, action, reward)
 
     def layers(self, step: int) -> Layers:
         bonus = np.maximum(self.score - self.estimate, 0)
@@ -66,20 +80,27 @@ class ArmsAgent(NamedTuple, Generic[Own]):
 
 
 @jitable
-def average_in(agent: ArmsAgent[Own], context: int, arm: int, reward: float, prior_tries: float) -> None:
-    """Count a pull, and keep the estimate the mean of the rewards and `prior_tries` of the first estimate."""
-    agent.pulls[context] += 1
-    agent.tries[context, arm] += 1
-    weight = agent.tries[context, arm] + prior_tries
-    agent.estimate[context, arm] += (reward - agent.estimate[context, arm]) / weight
+def average_in(agent: ArmsAgent[Own], context: int, arm: int, reward: float, tries: float = 1.0) -> None:
+    """Add a pull to an arm's mean, or with `tries` at -1 take it out again."""
+    agent.pulls[context] += tries > 0
+    agent.tries[context, arm] += tries
+    weight = agent.tries[context, arm] + agent.prior_tries
+    agent.doubt[context, arm] = 1 / math.sqrt(weight) if weight else math.inf
+    if weight:
+        agent.estimate[context, arm] += tries * (reward - agent.estimate[context, arm]) / weight
 
 
 @jitable
-def score_by_count(agent: ArmsAgent[Own], context: int, scale: float, prior_tries: float) -> None:
-    """Score each arm as estimate + scale / √n, which is infinite while n is 0."""
-    for arm in range(agent.score.shape[1]):
-        tries = agent.tries[context, arm] + prior_tries
-        agent.score[context, arm] = agent.estimate[context, arm] + scale / np.sqrt(tries) if tries else np.inf
+def score_by_count(agent: ArmsAgent[Own], context: int, scale: float) -> None:
+    """Score each arm as estimate + scale/√n, which is infinite while n is 0."""
+    score, estimate, doubt, scale = (
+        agent.score[context],
+        agent.estimate[context],
+        agent.doubt[context],
+        max(scale, 1e-300),
+    )
+    for arm in range(len(score)):
+        score[arm] = estimate[arm] + scale * doubt[arm]
 
 
 def bandit_objection(problem: Problem) -> str | None:

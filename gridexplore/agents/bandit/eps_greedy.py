@@ -24,7 +24,6 @@ StepSize = Annotated[float, Meta(gt=0, le=1)]
 class Settings(NamedTuple):
     epsilon: Epsilon
     alpha: float  # 0 for the sample mean
-    prior_tries: float
 
 
 class EpsGreedyAgent(ArmsAgent[Settings]):
@@ -42,7 +41,7 @@ class EpsGreedyAgent(ArmsAgent[Settings]):
             self.tries[state, action] += 1
             self.estimate[state, action] += self.own.alpha * (reward - self.estimate[state, action])
         else:
-            average_in(self, state, action, reward, self.own.prior_tries)
+            average_in(self, state, action, reward)
 
     def layers(self, step: int) -> Layers:
         return self.common_layers() | {"value": self.estimate, "policy": self.policy()}
@@ -67,9 +66,9 @@ class EpsGreedy(EpsilonRecipe, frozen=True, kw_only=True):
         return bandit_objection(problem)
 
     def build(self, problem: Problem, rng: Generator) -> EpsGreedyAgent:
-        settings = Settings(self.build_epsilon(problem), self.alpha or 0.0, float(self.preset == "textbook"))
+        settings = Settings(self.build_epsilon(problem), self.alpha or 0.0)
         initial = _neutral(problem) if self.initial is None else self.initial
-        return EpsGreedyAgent.blank(problem, rng, settings, initial)
+        return EpsGreedyAgent.blank(problem, rng, settings, initial, float(self.preset == "textbook"))
 
 
 class Greedy(BanditRecipe, frozen=True, kw_only=True):
@@ -87,4 +86,4 @@ class Optimistic(BanditRecipe, frozen=True, kw_only=True):
 
     def build(self, problem: Problem, rng: Generator) -> EpsGreedyAgent:
         initial = problem.reward_range[1] if self.initial is None else self.initial
-        return EpsGreedyAgent.blank(problem, rng, Settings(constant_epsilon(0.0), self.alpha, 0.0), initial)
+        return EpsGreedyAgent.blank(problem, rng, Settings(constant_epsilon(0.0), self.alpha), initial)

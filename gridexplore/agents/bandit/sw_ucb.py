@@ -24,19 +24,15 @@ class SwUcbAgent(ArmsAgent[Window]):
     @method
     def score_arms(self, context: int) -> None:
         remembered = min(max(self.pulls[context], 1.0), self.own.arm.shape[1])
-        score_by_count(self, context, self.own.c * math.sqrt(math.log(remembered)), 0.0)
+        score_by_count(self, context, self.own.c * math.sqrt(math.log(remembered)))
 
     @method
     def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
         laps, slot = divmod(int(self.pulls[state]), self.own.arm.shape[1])
         if laps:
-            old = self.own.arm[state, slot]
-            self.tries[state, old] -= 1
-            left = self.tries[state, old]
-            if left:
-                self.estimate[state, old] -= (self.own.reward[state, slot] - self.estimate[state, old]) / left
+            average_in(self, state, self.own.arm[state, slot], self.own.reward[state, slot], -1.0)
         self.own.arm[state, slot], self.own.reward[state, slot] = action, reward
-        average_in(self, state, action, reward, 0.0)
+        average_in(self, state, action, reward)
 
 
 class SwUcb(BanditRecipe, frozen=True, kw_only=True):

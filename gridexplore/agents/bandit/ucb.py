@@ -1,31 +1,22 @@
 """UCB with a fixed confidence level: score = mean + C·sqrt(ln(T·A/δ) / n), by Hoeffding's inequality."""
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from msgspec import Meta
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BanditRecipe, average_in, score_by_count
+from gridexplore.agents.bandit.arms import ArmsAgent, BanditRecipe, score_by_count
 from gridexplore.agents.recipe import Preset
 from gridexplore.jit import method
 from gridexplore.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 
-class Settings(NamedTuple):
-    beta: float
-    prior_tries: float
-
-
-class UcbAgent(ArmsAgent[Settings]):
+class UcbAgent(ArmsAgent[float]):
     @method
     def score_arms(self, context: int) -> None:
-        score_by_count(self, context, self.own.beta, self.own.prior_tries)
-
-    @method
-    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
-        average_in(self, state, action, reward, self.own.prior_tries)
+        score_by_count(self, context, self.own)
 
 
 class Ucb(BanditRecipe, frozen=True, kw_only=True):
@@ -39,4 +30,4 @@ class Ucb(BanditRecipe, frozen=True, kw_only=True):
         textbook = self.preset == "textbook"
         c = self.c if self.c is not None else 2.0 if textbook else 0.5
         beta = c * problem.reward_width * math.sqrt(math.log(problem.episodes * problem.actions / self.delta))
-        return UcbAgent.blank(problem, rng, Settings(beta, prior_tries=float(textbook)))
+        return UcbAgent.blank(problem, rng, beta, prior_tries=float(textbook))

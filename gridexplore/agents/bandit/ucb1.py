@@ -14,7 +14,7 @@ from gridexplore.world.problem import Problem
 class Ucb1Agent(ArmsAgent[float]):
     @method
     def score_arms(self, context: int) -> None:
-        score_by_count(self, context, self.own * math.sqrt(math.log(max(self.pulls[context], 1.0))), 0.0)
+        score_by_count(self, context, self.own * math.sqrt(math.log(max(self.pulls[context], 1.0))))
 
 
 class Ucb1(BanditRecipe, frozen=True, kw_only=True):

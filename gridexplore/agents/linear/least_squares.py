@@ -37,26 +37,27 @@ class LinearModel(NamedTuple):
         return 0.5  # a regression cannot tell, so it takes the middle
 
     @method
-    def fit(self, stage: int, out: Floats) -> None:
-        """Each pair's fitted value of the targets, weighted by `mixture`."""
-        combine(self.ridge.weights[stage], self.mixture, self.ridge.gain)
-        combine(self.ridge.features, self.ridge.gain, out)
+    def expect(self, stage: int, future: Floats, discount: float, out: Floats) -> None:
+        self.fit(stage, _REWARD, future, discount, 1, out)
 
     @method
-    def expect(self, stage: int, future: Floats, discount: float, mean: Floats, variance: Floats) -> None:
-        """The variance is Var[r] + Var[V′]: in a linear MDP the two are independent."""
-        rewards, by_state = self.ridge.by_pair, self.mixture[_FIRST_STATE:]
-        combine(self.ridge.features, self.ridge.weights[stage, _REWARD], rewards)
-        self.mixture[_REWARD], self.mixture[_REWARD_SQUARED] = 1.0, 0.0
+    def variances(self, future: Floats, out: Floats) -> None:
+        """Var[r] + Var[V′]: in a linear MDP the two are independent."""
+        self.fit(0, _REWARD_SQUARED, future, 1.0, 2, out)
+        for reward_only in (1, 0):
+            means = self.ridge.by_pair
+            self.fit(0, _REWARD if reward_only else -1, future, 1.0 - reward_only, 1, means)
+            for pair in range(len(out)):
+                out[pair] = max(out[pair] - means[pair] ** 2, 0.0)
+
+    @method
+    def fit(self, stage: int, target: int, future: Floats, weight: float, power: int, out: Floats) -> None:
+        """Each pair's fitted value of one reward target (-1 for neither), plus weight·future[successor]^power."""
+        self.mixture[_REWARD], self.mixture[_REWARD_SQUARED] = target == _REWARD, target == _REWARD_SQUARED
         for state in range(len(future)):
-            by_state[state] = discount * future[state]
-        self.fit(stage, mean)
-        self.mixture[_REWARD], self.mixture[_REWARD_SQUARED] = 0.0, 1.0
-        for state in range(len(future)):
-            by_state[state] **= 2
-        self.fit(stage, variance)
-        for pair in range(len(mean)):
-            variance[pair] -= rewards[pair] ** 2 + (mean[pair] - rewards[pair]) ** 2
+            self.mixture[_FIRST_STATE + state] = weight * future[state] ** power
+        combine(self.ridge.weights[stage], self.mixture, self.ridge.gain)
+        combine(self.ridge.features, self.ridge.gain, out)
 
     @method
     def solve(self, plan: Plan, first_step: int) -> None:

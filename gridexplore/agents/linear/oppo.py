@@ -14,6 +14,7 @@ from gridexplore.agents.choosing import largest, weighted_choice
 from gridexplore.agents.linear.lsvi_ucb import LsviUcb
 from gridexplore.agents.protocol import Layers
 from gridexplore.agents.tabular.planner import Planner
+from gridexplore.agents.tabular.planning import state_q
 from gridexplore.agents.tabular.ucb_vi import Optimism, UcbVi, set_bonuses
 from gridexplore.arrays import Floats
 from gridexplore.jit import jitable, method
@@ -46,14 +47,16 @@ def mirror_step(logits: Floats, q: Floats, alpha: float, chances: Floats) -> Non
 
 class OppoAgent(Planner[Mirror]):
     @method
-    def make_plan(self, first_step: int) -> None:
+    def begin_episode(self) -> None:
+        self.episode[0] += 1
         plan, states = self.plan, self.states
         set_bonuses(plan, self.model, self.episode[0], self.own.optimism)
-        self.model.solve(plan, first_step)
-        for step in range(len(plan.q)):
-            logits, q, chances = self.own.logits[step], plan.q[step], plan.followed[step]
+        self.model.solve(plan, 0)
+        for step in range(len(plan.mean)):
+            logits, chances = self.own.logits[step], plan.followed[step]
             for state in range(states):
-                mirror_step(logits[state::states], q[state::states], self.own.alpha, chances[state::states])
+                state_q(plan, step, state, self.q)
+                mirror_step(logits[state::states], self.q, self.own.alpha, chances[state::states])
 
     @method
     def act(self, step: int, state: int) -> int:
@@ -84,12 +87,12 @@ class Oppo(UcbVi, frozen=True, kw_only=True):
         )
 
     def build(self, problem: Problem, rng: Generator) -> OppoAgent:  # type: ignore[override]
-        model, plan, episode, states, _, optimism = self._evaluator().build(problem, rng)
+        model, plan, episode, states, q, _, optimism = self._evaluator().build(problem, rng)
         if self.textbook:
             usual = math.sqrt(2 * math.log(problem.actions) / problem.episodes) / problem.horizon
         else:
             usual = 20 / (abs(float(plan.ceiling[0])) or problem.reward_width)
-        plan = plan._replace(followed=np.full_like(plan.q, 1 / problem.actions))
-        mirror = Mirror(optimism, np.zeros_like(plan.q), self.alpha or usual)
+        plan = plan._replace(followed=np.full_like(plan.mean, 1 / problem.actions))
+        mirror = Mirror(optimism, np.zeros_like(plan.mean), self.alpha or usual)
         agent = OppoAgent if problem.features is None else LinearOppoAgent
-        return agent(model, plan, episode, states, rng, mirror)
+        return agent(model, plan, episode, states, q, rng, mirror)

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from gridexplore.agents.choosing import greedy_choice, greedy_policy
 from gridexplore.agents.protocol import Layers
-from gridexplore.agents.tabular.planning import Model, Plan, blank_plan
+from gridexplore.agents.tabular.planning import Model, Plan, all_q, blank_plan, state_q
 from gridexplore.arrays import Floats, Ints
 from gridexplore.jit import jitable, method
 from gridexplore.world.problem import Problem
@@ -17,31 +17,29 @@ Own = TypeVar("Own")
 
 
 class Planner(NamedTuple, Generic[Own]):
-    """A method is a subclass with its own `make_plan`, and whatever else it needs in `own`."""
+    """A method is a subclass with its own `begin_episode`, and whatever else it needs in `own`."""
 
     model: Model
     plan: Plan
     episode: Ints  # one number: how many have begun
     states: int
+    q: Floats  # [action], scratch
     rng: Generator
     own: Own
 
     @classmethod
     def blank(cls, problem: Problem, rng: Generator, model: Model, own: Own, textbook: bool = False) -> Self:
-        return cls(model, blank_plan(problem, textbook), np.zeros(1, np.int64), problem.states, rng, own)
-
-    @method
-    def make_plan(self, first_step: int) -> None:
-        raise NotImplementedError
+        plan, episode = blank_plan(problem, textbook), np.zeros(1, np.int64)
+        return cls(model, plan, episode, problem.states, np.zeros(problem.actions), rng, own)
 
     @method
     def begin_episode(self) -> None:
-        self.episode[0] += 1
-        self.make_plan(0)
+        raise NotImplementedError
 
     @method
     def act(self, step: int, state: int) -> int:
-        return greedy_choice(self.plan.q[step, state :: self.states], self.rng)
+        state_q(self.plan, step, state, self.q)
+        return greedy_choice(self.q, self.rng)
 
     @method
     def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
@@ -52,7 +50,10 @@ class Planner(NamedTuple, Generic[Own]):
 
     def layers_with(self, addition: str, step: int) -> Layers:
         """The layers of the plan, with this name for what the method adds to its estimates."""
-        value, estimate = self.by_state(self.plan.q[step]), self.by_state(self.plan.mean[step])
+        value, estimate = (
+            self.by_state(all_q(self.plan, slice(step, step + 1))[0]),
+            self.by_state(self.plan.mean[step]),
+        )
         tries = self.by_state(self.model.tries[min(step, len(self.model.tries) - 1)])
         return {
             "value": value,
@@ -67,22 +68,21 @@ class Planner(NamedTuple, Generic[Own]):
         return by_pair.reshape(*by_pair.shape[:-1], -1, self.states).swapaxes(-1, -2)
 
     def policy(self) -> Floats | None:
-        return greedy_policy(self.by_state(self.plan.q))
+        return greedy_policy(self.by_state(all_q(self.plan)))
 
     def recommend(self) -> Floats:
         """The best policy in the learned model, with no bonus, and shunning what it has not tried."""
-        plan, nothing = self.plan, np.zeros_like(self.plan.pull)
+        plan = self.plan
         sober = plan._replace(
-            pull=nothing,
-            spread=nothing,
+            pull=np.zeros_like(plan.pull),
             offset=np.where(self.model.tries > 1e-3, 0, -math.inf),
             mean=np.empty_like(plan.mean),
-            q=np.empty_like(plan.q),
             v=np.zeros_like(plan.v),
             followed=plan.followed[:0],
+            hope=plan.hope.copy(),
         )
         self.model.solve(sober, 0)
-        return greedy_policy(self.by_state(sober.q))
+        return greedy_policy(self.by_state(all_q(sober)))
 
 
 @jitable
@@ -114,4 +114,4 @@ def imagined_tries(randomness: float, neglected: float) -> float:
 def planner_bytes(problem: Problem, textbook: bool) -> int:
     """The plan, the recommendation made from it, and a model of counts."""
     pairs, stages = problem.states * problem.actions, problem.horizon if textbook else 1
-    return pairs * (48 * problem.horizon + stages * (48 + 28 * problem.branching))
+    return pairs * (48 * problem.horizon + stages * (64 + 32 * problem.branching))

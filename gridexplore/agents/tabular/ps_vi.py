@@ -28,24 +28,29 @@ class Noise(NamedTuple):
 
 class PsViAgent(Planner[Noise]):
     @method
-    def make_plan(self, first_step: int) -> None:
-        plan, tries, randomness = self.plan, self.model.tries, self.model.randomness()
-        for stage in range(len(tries)):
-            for pair in range(tries.shape[1]):
-                n = tries[stage, pair]
-                if self.own.textbook:
+    def begin_episode(self) -> None:
+        self.episode[0] += 1
+        plan, tries, (deviation, textbook) = self.plan, self.model.tries, self.own
+        if textbook:
+            for stage in range(len(tries)):
+                for pair in range(tries.shape[1]):
                     plan.offset[stage, pair] = (
-                        self.own.deviation * self.rng.standard_normal() / math.sqrt(1 + n)
+                        deviation * self.rng.standard_normal() / math.sqrt(1 + tries[stage, pair])
                     )
-                elif n == 0:
-                    plan.pull[stage, pair] = 1.0
-                else:
-                    draw = self.own.deviation * self.rng.standard_normal()
-                    neglected = neglect(self.episode[0], tries.shape[1], n)
+        else:
+            pull, offset, randomness = plan.pull[0], plan.offset[0], self.model.randomness()
+            self.model.variances(plan.v[1], offset)
+            for pair in range(len(pull)):
+                n, pull[pair] = tries[0, pair], 1.0
+                if n:
+                    draw, neglected = (
+                        deviation * self.rng.standard_normal(),
+                        neglect(self.episode[0], len(pull), n),
+                    )
                     imagined = imagined_tries(randomness, neglected)
-                    plan.pull[stage, pair] = draw * imagined / (n + imagined)
-                    plan.spread[stage, pair] = draw * math.sqrt((1 + neglected) / (8 * n))
-        self.model.solve(plan, first_step)
+                    pull[pair] = draw * imagined / (n + imagined)
+                    offset[pair] = draw * math.sqrt(offset[pair] * (1 + neglected) / (8 * n))
+        self.model.solve(plan, 0)
 
     def layers(self, step: int) -> Layers:
         return self.layers_with("noise", step)

@@ -22,7 +22,7 @@ from gridexplore.world.problem import Problem
 
 
 class Posterior(NamedTuple):
-    sample: CountModel  # the learned model's arrays, but for chances of its own
+    sample: CountModel  # the learned model's arrays, but for chances and mean rewards of its own
     prior: float
     weight: float
 
@@ -34,19 +34,19 @@ def draw_successors(sample: CountModel, pair: int, prior: float, weight: float, 
     Only the prior's gamma draw can underflow, and it is never alone, so the chances are always finite.
     """
     known = 0.0
-    for slot in range(sample.slots_used[0]):
+    for slot in range(sample.filled[-1]):
         arrivals = sample.arrivals[0, slot, pair]
         sample.chance[0, slot, pair] = rng.standard_gamma(weight * arrivals) if arrivals else 0.0
         known += sample.chance[0, slot, pair]
-    for slot in range(sample.slots_used[0]):
-        sample.chance[0, slot, pair] /= known
+    sample.set_chances(0, pair, sample.chance, known)
     unknown = rng.standard_gamma(prior)
     return unknown / (known + unknown)
 
 
 class PsrlAgent(Planner[Posterior]):
     @method
-    def make_plan(self, first_step: int) -> None:
+    def begin_episode(self) -> None:
+        self.episode[0] += 1
         plan, sample, weight = self.plan, self.own.sample, self.own.weight
         for pair in range(sample.tries.shape[1]):
             n = sample.tries[0, pair]
@@ -55,11 +55,11 @@ class PsrlAgent(Planner[Posterior]):
                 continue
             prior = self.own.prior * (1 + neglect(self.episode[0], sample.tries.shape[1], n))
             plan.pull[0, pair] = draw_successors(sample, pair, prior, weight, self.rng)
-            if sample.noise[0, pair] > 0:
+            if sample.scatter[0, pair] > 0:
                 plan.offset[0, pair] = (
-                    math.sqrt(sample.noise[0, pair] / (weight * n)) * self.rng.standard_normal()
+                    math.sqrt(sample.scatter[0, pair] / weight) / n * self.rng.standard_normal()
                 )
-        sample.solve(plan, first_step)
+        sample.solve(plan, 0)
 
     def layers(self, step: int) -> Layers:
         return self.layers_with("noise", step)
@@ -76,5 +76,5 @@ class Psrl(Recipe, frozen=True, kw_only=True):
 
     def build(self, problem: Problem, rng: Generator) -> PsrlAgent:
         model = blank_counts(problem, textbook=False)
-        sample = model._replace(chance=np.zeros_like(model.chance))
+        sample = model._replace(chance=np.zeros_like(model.chance), mean_reward=np.zeros_like(model.tries))
         return PsrlAgent.blank(problem, rng, model, Posterior(sample, self.prior, self.weight))

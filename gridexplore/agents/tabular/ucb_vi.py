@@ -6,6 +6,7 @@ the counts and, with L the neglect of a pair, ρ the level's randomness and k = 
     (hope - estimate)·k/(n + k) + c·sqrt(Var[r + V′]·L/8n).
 
 This is a heuristic without a proof. Its first term imagines k more tries that went as well as possible.
+The variance is taken once, from the last plan's values at the first step.
 """
 
 import math
@@ -32,26 +33,35 @@ class Optimism(NamedTuple):
 @jitable
 def set_bonuses(plan: Plan, model: Model, episode: int, optimism: Optimism) -> None:
     c, unknowns, textbook = optimism
-    tries, randomness = model.tries, model.randomness()
-    for stage in range(len(tries)):
-        for pair in range(tries.shape[1]):
-            n = tries[stage, pair]
-            if textbook:
-                plan.offset[stage, pair] = c / math.sqrt(1 + n)
-            elif n <= 0:
-                plan.pull[stage, pair], plan.spread[stage, pair] = 1.0, 0.0
-            else:
-                neglected = neglect(episode, unknowns, n)
-                imagined = c * imagined_tries(randomness, neglected)
-                plan.pull[stage, pair] = imagined / (n + imagined)
-                plan.spread[stage, pair] = c * math.sqrt(neglected / (8 * n))
+    if textbook:
+        for stage in range(len(plan.offset)):
+            for pair in range(plan.offset.shape[1]):
+                plan.offset[stage, pair] = c / math.sqrt(1 + model.tries[stage, pair])
+        return
+    tries, pull, offset, randomness = model.tries[0], plan.pull[0], plan.offset[0], model.randomness()
+    imagined = c * imagined_tries(randomness, 0.0)
+    for pair in range(len(tries)):
+        pull[pair] = imagined / (tries[pair] + imagined) if tries[pair] > 0 else 1.0
+    if episode <= unknowns:  # too early for anything to be neglected
+        return
+    model.variances(plan.v[1], offset)
+    for pair in range(len(tries)):
+        n, variance, offset[pair] = tries[pair], offset[pair], 0.0
+        if 0 < unknowns * n < episode:
+            neglected = neglect(episode, unknowns, n)
+            imagined = c * imagined_tries(randomness, neglected)
+            pull[pair], offset[pair] = (
+                imagined / (n + imagined),
+                c * math.sqrt(variance * neglected / (8 * n)),
+            )
 
 
 class UcbViAgent(Planner[Optimism]):
     @method
-    def make_plan(self, first_step: int) -> None:
+    def begin_episode(self) -> None:
+        self.episode[0] += 1
         set_bonuses(self.plan, self.model, self.episode[0], self.own)
-        self.model.solve(self.plan, first_step)
+        self.model.solve(self.plan, 0)
 
 
 class UcbVi(Recipe, frozen=True, kw_only=True):

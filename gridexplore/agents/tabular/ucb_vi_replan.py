@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from gridexplore.agents.recipe import Recipe
 from gridexplore.agents.tabular.planner import planner_bytes, record_step
-from gridexplore.agents.tabular.ucb_vi import UcbVi, UcbViAgent
+from gridexplore.agents.tabular.ucb_vi import UcbVi, UcbViAgent, set_bonuses
 from gridexplore.jit import method
 from gridexplore.options import NonNegative, doc
 from gridexplore.world.problem import Problem
@@ -21,7 +21,8 @@ class ReplanningAgent(UcbViAgent):
     def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
         tries = int(record_step(self, step, state, action, reward, self.states if ended else next_state))
         if not ended and tries & (tries - 1) == 0:
-            self.make_plan(step + 1)
+            set_bonuses(self.plan, self.model, self.episode[0], self.own)
+            self.model.solve(self.plan, step + 1)
 
     def policy(self) -> None:
         return None
