@@ -9,7 +9,8 @@ from gridexplore.agents.deep.recipe import NeuralRecipe
 from gridexplore.agents.registry import AgentChoice
 from gridexplore.levels.level import Level
 from gridexplore.runs.loop import STEP, Steps
-from gridexplore.runs.run import Run, agent_stream
+from gridexplore.runs.run import Run
+from gridexplore.streams import agent_stream
 
 BATCH_BYTES = 4 * limits.AGENT_BYTES
 
@@ -29,6 +30,8 @@ class Batch:
         assert isinstance(choice.recipe, NeuralRecipe)
         levels = [level.for_run(seed) for seed in seeds] if isinstance(level, Level) else level
         problems = [each.world.problem(episodes) for each in levels]
+        if len({(problem.states, problem.actions, problem.horizon) for problem in problems}) != 1:
+            raise ValueError("a batch needs one or more levels, all of one size and horizon")
         choice.require_fit(problems[0], levels[0].label)
         needed = len(seeds) * choice.recipe.table_bytes(problems[0])
         limits.refuse_above(BATCH_BYTES, needed, f"bytes for {len(seeds):,} seeds of {choice.label}")

@@ -11,7 +11,7 @@ from torch import Tensor
 from gridexplore.agents.choosing import uniform_choice
 from gridexplore.agents.deep.dqn import DqnChooser, DqnLearner, td_error
 from gridexplore.agents.deep.learner import Chooser, Lesson, Setting
-from gridexplore.agents.deep.networks import Fixed, Mlp
+from gridexplore.agents.deep.networks import FixedMlp
 from gridexplore.agents.deep.options import BootDqn
 from gridexplore.agents.protocol import Layers
 from gridexplore.arrays import Floats
@@ -24,7 +24,7 @@ class BootLearner(DqnLearner):
         stack = setting.stack.repeated(recipe.heads)
         super().__init__(recipe, setting._replace(stack=stack))
         sizes = recipe.layer_sizes(setting.retina.size, setting.problem.actions)
-        self._prior = Fixed(Mlp(stack, sizes, first_sd=1.0, last_sd=recipe.prior * (2 / recipe.width) ** 0.5))
+        self._prior = FixedMlp(stack, sizes, recipe.prior)
         self._bit = (2 ** torch.arange(recipe.heads, device=stack.device))[:, None]
 
     def chooser(self, rng: Generator) -> Chooser:
@@ -52,6 +52,7 @@ class BootChooser(DqnChooser):
     def __init__(self, recipe: BootDqn, setting: Setting, rng: Generator) -> None:
         super().__init__(recipe, setting, rng)
         self._heads = recipe.heads
+        self._prior_variance = recipe.prior**2 or 1.0
         self._head = 0
 
     def begin_episode(self) -> None:
@@ -64,6 +65,10 @@ class BootChooser(DqnChooser):
     def estimate(self, readings: Floats) -> Floats:
         mean: Floats = readings.mean(axis=-2)
         return mean
+
+    def novelty(self, reading: Floats, action: int) -> float:
+        """The share of the priors' disagreement that is left."""
+        return float(reading[:, action].var()) / self._prior_variance
 
     def layers(self, readings: Floats) -> Layers:
         layers = super().layers(readings)

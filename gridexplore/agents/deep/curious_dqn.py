@@ -1,8 +1,11 @@
-"""DQN with a bonus b from any measure of novelty, which is worked out afresh whenever a step is replayed.
+"""DQN with a bonus from any measure of novelty u, which is worked out afresh whenever a step is replayed.
 
-It acts on Q + β·b and fits Q(s, a) to r + γ·max (Q_target + β·b)(s′, ·), so an action attracts before it has
-been tried (Rashid et al. 2020). The textbook adds β·b(s′) to r, which can only praise what was already done.
+The bonus is b = min(β·u, ceiling - Q). The agent acts on Q + b and fits Q(s, a) to r + γ·max (Q + b)(s′, ·),
+so an action attracts before it has been tried (Rashid et al. 2020), whatever the network guesses of it.
+The textbook adds β·u(s′) to r, which can only praise what has been done already.
 """
+
+from typing import TypeVar
 
 import torch
 from numpy.random import Generator
@@ -14,6 +17,20 @@ from gridexplore.agents.deep.options import CuriousDqn
 from gridexplore.agents.protocol import Layers
 from gridexplore.arrays import Floats
 
+_LEAST_HEADROOM = 0.02  # so that novelty still counts where Q has reached the ceiling
+
+Values = TypeVar("Values", Tensor, Floats)
+
+
+def bonus(estimate: Values, weighted_novelty: Values, ceiling: float) -> Values:
+    return weighted_novelty.clip(None, (ceiling - estimate).clip(_LEAST_HEADROOM, None))
+
+
+def _ceiling(recipe: CuriousDqn, setting: Setting) -> float:
+    """The most that can be collected in the 1/(1 - γ) steps that the discount looks ahead, in reward units."""
+    steps = round(1 / max(1 - recipe.gamma, 1 / setting.problem.horizon))
+    return float(setting.problem.return_ceiling()[-steps]) / setting.reward_unit
+
 
 class CuriousLearner(DqnLearner):
     recipe: CuriousDqn
@@ -21,13 +38,15 @@ class CuriousLearner(DqnLearner):
     def __init__(self, recipe: CuriousDqn, setting: Setting) -> None:
         super().__init__(recipe, setting)
         self.novelty = recipe.build_novelty(setting)
+        self.ceiling = _ceiling(recipe, setting)
         self.optimisers += self.novelty.optimisers
 
     def chooser(self, rng: Generator) -> Chooser:
-        return CuriousChooser(self.recipe, self.setting, rng, self.novelty.extras)
+        return CuriousChooser(self, rng)
 
     def read(self, seen: Tensor, steps: Tensor) -> Tensor:
-        return torch.stack(torch.broadcast_tensors(self.q(seen), *self.novelty.read(seen, steps)), dim=2)  # type: ignore[no-untyped-call]
+        values = self.q(seen)
+        return torch.stack([values, *(each.expand_as(values) for each in self.novelty.read(seen, steps))], 2)
 
     def loss(self, lesson: Lesson) -> Tensor:
         with torch.no_grad():
@@ -35,19 +54,22 @@ class CuriousLearner(DqnLearner):
             if self.recipe.preset == "textbook":
                 lesson = lesson._replace(reward=lesson.reward + lesson.beta * self.novelty.of_arrival(lesson))
             else:
-                next_values.addcmul_(
-                    lesson.beta[..., None], self.novelty.read(lesson.next_seen, lesson.steps)[0]
-                )
+                novelty = self.novelty.read(lesson.next_seen, lesson.steps)[0]
+                next_values += bonus(next_values, lesson.beta[..., None] * novelty, self.ceiling)
         error = td_error(self.q(lesson.seen), next_values, lesson, self.recipe.gamma)
         return error.square() + self.novelty.loss(lesson)
 
 
 class CuriousChooser(DqnChooser):
-    def __init__(self, recipe: CuriousDqn, setting: Setting, rng: Generator, extras: tuple[str, ...]) -> None:
-        super().__init__(recipe, setting, rng)
-        self.beta = recipe.beta
-        self._recipe = recipe
-        self._extras = extras
+    """The quantities of a reading are Q, the novelty, and the novelty's extra layers."""
+
+    def __init__(self, learner: CuriousLearner, rng: Generator) -> None:
+        super().__init__(learner.recipe, learner.setting, rng)
+        self.beta = learner.recipe.beta
+        self._recipe = learner.recipe
+        self._textbook = learner.recipe.preset == "textbook"
+        self._ceiling = learner.ceiling
+        self._extras = learner.novelty.extras
         self._episode = 0
 
     def begin_episode(self) -> None:
@@ -57,10 +79,18 @@ class CuriousChooser(DqnChooser):
         self._episode += 1
 
     def value(self, readings: Floats) -> Floats:
-        if self._recipe.preset == "textbook":
-            return self.estimate(readings)
-        return self.estimate(readings) + self.beta * readings[..., 1, :]
+        return self.estimate(readings) if self._textbook else self.estimate(readings) + self._bonus(readings)
+
+    def novelty(self, reading: Floats, action: int) -> float:
+        return 0.0 if self._textbook else self._recipe.beta * float(reading[1, action])
 
     def layers(self, readings: Floats) -> Layers:
         extras = {name: readings[:, 2 + index] for index, name in enumerate(self._extras)}
-        return super().layers(readings) | {"bonus": self.unit * self.beta * readings[:, 1]} | extras
+        own = {"bonus": self.unit * self._bonus(readings)} | extras
+        if self._textbook:  # they are a state's, and paid on arrival
+            own = {name: layer[:, 0] for name, layer in own.items()}
+        return super().layers(readings) | own
+
+    def _bonus(self, readings: Floats) -> Floats:
+        weighted = self.beta * readings[..., 1, :]
+        return weighted if self._textbook else bonus(self.estimate(readings), weighted, self._ceiling)

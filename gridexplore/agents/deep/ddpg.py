@@ -10,7 +10,7 @@ from torch import Tensor
 
 from gridexplore.agents.choosing import uniform_choice
 from gridexplore.agents.deep.adam import Adam
-from gridexplore.agents.deep.learner import Chooser, Learner, Lesson, Reading, Setting
+from gridexplore.agents.deep.learner import Chooser, Learner, Lesson, Setting
 from gridexplore.agents.deep.networks import Mlp
 from gridexplore.agents.deep.options import BUMPS, Ddpg
 from gridexplore.agents.protocol import Layers
@@ -32,8 +32,8 @@ class DdpgLearner(Learner):
         self._actor = Mlp(stack, recipe.layer_sizes(inputs, 1), first_sd=0.1, last_sd=0.01)
         self._critic = Mlp(stack, recipe.layer_sizes(inputs, BUMPS), first_sd=0.1, last_sd=0.01)
         self.optimisers = [
-            Adam(self._actor.parameters, recipe.actor_rate),
-            Adam(self._critic.parameters, recipe.rate),
+            Adam(self._actor.weights, recipe.actor_rate),
+            Adam(self._critic.weights, recipe.rate),
         ]
 
     def chooser(self, rng: Generator) -> Chooser:
@@ -71,7 +71,7 @@ class DdpgChooser(Chooser):
         self._sigma = self._recipe.first_sigma ** (1 - done) * self._recipe.sigma**done
         self._episode += 1
 
-    def choose(self, reading: Reading) -> int:
+    def choose(self, reading: Floats) -> int:
         if self._rng.random() < self._epsilon.current():
             return uniform_choice(self._actions, self._rng)
         return self._nearest(float(reading[1, 0]) + self._sigma * self._rng.standard_normal())

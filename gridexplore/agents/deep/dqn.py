@@ -8,14 +8,11 @@ from numpy.random import Generator
 from torch import Tensor
 
 from gridexplore.agents.choosing import epsilon_greedy_choice, greedy_policy
-from gridexplore.agents.deep.adam import Adam
-from gridexplore.agents.deep.learner import Chooser, Learner, Lesson, Reading, Setting, of_action
-from gridexplore.agents.deep.networks import Mlp, own_units
+from gridexplore.agents.deep.learner import Chooser, Learner, Lesson, Setting, of_action
+from gridexplore.agents.deep.networks import HeadedMlp
 from gridexplore.agents.deep.options import Dqn
 from gridexplore.agents.protocol import Layers
 from gridexplore.arrays import Floats
-
-FIRST, LAST, EPS, BIAS, OWN, OUT = 0.1, 0.01, 1e-8, True, False, 1.0
 
 
 def td_error(values: Tensor, next_values: Tensor, lesson: Lesson, gamma: float) -> Tensor:
@@ -28,18 +25,10 @@ class DqnLearner(Learner):
     def __init__(self, recipe: Dqn, setting: Setting) -> None:
         self.recipe = recipe
         self.setting = setting
-        sizes = recipe.layer_sizes(setting.retina.size, setting.problem.actions)
-        masks = (
-            [None] * recipe.depth + [own_units(recipe.width, sizes[-1], 1, setting.stack.device)]
-            if OWN
-            else ()
-        )
-        self.q = Mlp(setting.stack, sizes, first_sd=FIRST, last_sd=LAST, biased=BIAS, masks=masks)
-        self.target = self.q.copy()
-        self.optimisers = [
-            Adam(self.q.parameters[:1], recipe.rate, EPS),
-            Adam(self.q.parameters[1:], recipe.rate * OUT, EPS),
-        ]
+        actions = setting.problem.actions
+        self.q = HeadedMlp(setting.stack, recipe.layer_sizes(setting.retina.size, actions), actions)
+        self.target = self.q.frozen_copy()
+        self.optimisers = self.q.optimisers(recipe.rate)
 
     def chooser(self, rng: Generator) -> Chooser:
         return DqnChooser(self.recipe, self.setting, rng)
@@ -75,8 +64,8 @@ class DqnChooser(Chooser):
     def estimate(self, readings: Floats) -> Floats:
         return readings[..., 0, :]
 
-    def choose(self, reading: Reading) -> int:
-        values = self.value(reading.astype(float)).tolist()
+    def choose(self, reading: Floats) -> int:
+        values = self.value(reading).tolist()
         return epsilon_greedy_choice(values, self.epsilon.current(), self.rng)
 
     def layers(self, readings: Floats) -> Layers:

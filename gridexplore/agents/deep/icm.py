@@ -1,7 +1,8 @@
-"""The intrinsic curiosity module (Pathak et al. 2017): the error |f(φ(s), a) - φ(s′)|² of a forward model f.
+"""The intrinsic curiosity module (Pathak et al. 2017): a forward model's error, mean (f(φ(s), a) - φ(s′))².
 
 The features φ are trained only to tell the action from φ(s) and φ(s′), so they need not hold what no action
-changes. The error is known only after a step, so a further network learns to expect it from s and a.
+changes. The error is known only after a step, so a further network learns to expect it, as e(s, a), starting
+from 1. The textbook's novelty is the step's own error.
 """
 
 import torch
@@ -10,51 +11,37 @@ from torch.nn.functional import normalize
 
 from gridexplore.agents.deep.adam import Adam
 from gridexplore.agents.deep.learner import Lesson, Setting, of_action
-from gridexplore.agents.deep.networks import Mlp, own_units
-from gridexplore.agents.deep.novelty import Novelty
-from gridexplore.agents.deep.options import IcmDqn
+from gridexplore.agents.deep.networks import HeadedMlp, Mlp
+from gridexplore.agents.deep.novelty import Novelty, combine
+from gridexplore.agents.deep.options import ICM_FEATURES, IcmDqn
 
-FEATURES = 16
-ENC, FWD, GUESS, EPS, OUT, LAST = 0.1, 0.3, 1.0, 1e-8, 0.1, 0.1
+_MODEL_RATE = 0.1  # a share of `novelty_rate`: the features must hold still for long enough to be predicted
 
 
 class Icm(Novelty):
     def __init__(self, recipe: IcmDqn, setting: Setting) -> None:
-        stack, actions, sd = setting.stack, setting.problem.actions, recipe.width**-0.5
+        stack, inputs, actions = setting.stack, setting.retina.size, setting.problem.actions
+        sd = recipe.width**-0.5
         self._actions = torch.arange(actions, device=stack.device)
-
-        def network(inputs: int, outputs: int) -> Mlp:
-            return Mlp(stack, recipe.layer_sizes(inputs, outputs), first_sd=1.0, last_sd=sd)
-
-        self._encoder = network(setting.retina.size, FEATURES)
-        self._inverse = network(2 * FEATURES, actions)
-        self._forward = network(FEATURES + actions, FEATURES)
-        masks = [None] * recipe.depth + [own_units(recipe.width, actions, 1, stack.device)]
-        self._expected = Mlp(
-            stack,
-            recipe.layer_sizes(setting.retina.size, actions),
-            first_sd=0.1,
-            last_sd=LAST,
-            biased=False,
-            masks=masks,
-        )
-        rate, p = recipe.novelty_rate, self._expected.parameters
+        self._encoder = Mlp(stack, recipe.layer_sizes(inputs, ICM_FEATURES), 1.0, sd)
+        self._inverse = Mlp(stack, recipe.layer_sizes(2 * ICM_FEATURES, actions), 1.0, sd)
+        self._forward = Mlp(stack, recipe.layer_sizes(ICM_FEATURES + actions, ICM_FEATURES), 1.0, sd)
+        self._familiarity = HeadedMlp(stack, recipe.layer_sizes(inputs, actions), actions)  # 1 - √e
+        model = self._encoder.weights + self._inverse.weights + self._forward.weights
         self.optimisers = [
-            Adam(self._encoder.parameters + self._inverse.parameters, rate * ENC),
-            Adam(self._forward.parameters, rate * FWD),
-            Adam(p[:1], rate * GUESS, EPS),
-            Adam(p[1:], rate * GUESS * OUT, EPS),
+            Adam(model, recipe.novelty_rate * _MODEL_RATE),
+            *self._familiarity.optimisers(recipe.novelty_rate),
         ]
 
     def read(self, seen: Tensor, steps: Tensor) -> list[Tensor]:
-        return [(1 - self._expected(seen)).square()]
+        return [combine((1 - self._familiarity(seen)).square())]
 
     def loss(self, lesson: Lesson) -> Tensor:
         features, next_features, taken = self._encode(lesson)
         inverse = -(self._inverse(torch.cat([features, next_features], 2)).log_softmax(2) * taken).sum(2)
         error = self._error(features.detach(), next_features.detach(), taken) * lesson.going_on
-        surprise = 1 - of_action(self._expected(lesson.seen), lesson.action) - error.detach().sqrt()
-        return inverse * lesson.going_on + error + surprise.square()
+        misjudged = 1 - of_action(self._familiarity(lesson.seen), lesson.action) - error.detach().sqrt()
+        return inverse * lesson.going_on + error + misjudged.square()
 
     def of_arrival(self, lesson: Lesson) -> Tensor:
         return self._error(*self._encode(lesson)) * lesson.going_on
@@ -66,4 +53,4 @@ class Icm(Novelty):
         return features, next_features, (lesson.action[..., None] == self._actions).float()
 
     def _error(self, features: Tensor, next_features: Tensor, taken: Tensor) -> Tensor:
-        return (self._forward(torch.cat([features, taken], 2)) - next_features).square().sum(2)
+        return (self._forward(torch.cat([features, taken], 2)) - next_features).square().mean(2)

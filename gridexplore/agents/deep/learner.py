@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 from torch import Tensor
 
 from gridexplore.agents.deep.adam import Adam
@@ -13,9 +11,6 @@ from gridexplore.agents.deep.retina import Retina
 from gridexplore.agents.protocol import Layers
 from gridexplore.arrays import Floats
 from gridexplore.world.problem import Problem
-
-Reading = NDArray[np.float32]
-"""What the networks say of a state, [quantity, action]. Each method has quantities of its own."""
 
 
 class Setting(NamedTuple):
@@ -40,21 +35,28 @@ class Lesson(NamedTuple):
     next_seen: Tensor
     going_on: Tensor  # 0 after an ending, and 1 otherwise, also where the time ran out
     lot: Tensor  # random bits that stay with a transition
-    weight: Tensor  # undoes the replay's favour for recent steps
+    weight: Tensor  # under which all remembered steps count alike, and discoveries not again
     beta: Tensor  # [seed, 1]
     steps: Tensor  # [seed, 1], taken so far
 
 
 class Chooser:
-    """One seed's way from readings to actions."""
+    """One seed's way from readings to actions.
+
+    A reading is what the networks say of a state, [quantity, action]. Each method has its own quantities.
+    """
 
     beta = 0.0  # the present weight of novelty, which the next update uses too
 
     def begin_episode(self) -> None:
         raise NotImplementedError
 
-    def choose(self, reading: Reading) -> int:
+    def choose(self, reading: Floats) -> int:
         raise NotImplementedError
+
+    def novelty(self, reading: Floats, action: int) -> float:
+        """The chance that a step is kept as a discovery: see `Replay`."""
+        return 0.0
 
     def layers(self, readings: Floats) -> Layers:
         """From readings of the whole map, [state, quantity, action]."""

@@ -24,6 +24,7 @@ class Member:
         self.chooser = chooser
         self.television = television
         self.last = Transition()
+        self.discovered = False
         self.steps = 0
         self._team = team
         self._index = index
@@ -40,6 +41,7 @@ class Member:
         self.television.follow(action, next_state)
         next_picture, lot = self.television.picture(next_state), uniform_choice(2**LOT_BITS, self._rng)
         self.last = Transition(state, picture, action, reward, next_state, next_picture, ended, lot)
+        self.discovered = self._rng.random() < self.chooser.novelty(self._team.readings[self._index], action)
         self.steps += 1
 
     def layers(self, step: int) -> Layers:

@@ -3,15 +3,23 @@
 import copy
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor
+from torch.nn.functional import leaky_relu_
+
+from gridexplore.agents.deep.adam import Adam
+
+_LEAK = 0.1  # with none, all of a state's units can die, and its outputs could never change again
+_FEWEST_OWN_UNITS = 8
+_SHARED_RATE = 0.1
 
 
 class Stack:
-    """Makes the tensors of a stack of networks. Each member draws from its own seed's random stream."""
+    """Makes the weights of a stack of networks. Each member draws from its own seed's random stream."""
 
     def __init__(self, rngs: Sequence[Generator], device: str) -> None:
         self.rngs = rngs
@@ -22,91 +30,76 @@ class Stack:
         draws = np.stack([rng.standard_normal((rows, columns), np.float32) for rng in self.rngs])
         return torch.from_numpy(draws).mul_(sd).to(self.device)
 
-    def zeros(self, rows: int, columns: int) -> Tensor:
-        return torch.zeros(len(self.rngs), rows, columns, device=self.device)
-
     def repeated(self, copies: int) -> "Stack":
         """A stack with several members in a row for each member of this one."""
         return Stack([rng for rng in self.rngs for _ in range(copies)], self.device)
 
 
 class Mlp:
-    """ReLU networks from [member, row, input] to [member, row, output].
+    """Leaky ReLU networks from [member, row, input] to [member, row, output].
 
     One-hot inputs may be given as whole numbers, [member, row], which spares the first product.
+    There are no biases, through which one state's update would move the outputs of every other.
     """
 
-    def __init__(
-        self,
-        stack: Stack,
-        sizes: Sequence[int],
-        *,
-        first_sd: float,
-        last_sd: float,
-        biased: bool = True,
-        masks: Sequence[Tensor | None] = (),
-    ) -> None:
-        """`masks` has an [input, output] array for each layer, with 0 where there is no connection."""
+    def __init__(self, stack: Stack, sizes: Sequence[int], first_sd: float, last_sd: float) -> None:
         sds = [first_sd, *((2 / size) ** 0.5 for size in sizes[1:-2]), last_sd]
-        shapes = list(pairwise(sizes))
-        self.weights = [stack.normal(*shape, sd) for shape, sd in zip(shapes, sds, strict=True)]
-        self.biases = [stack.zeros(1, size) for size in sizes[1:]] if biased else []
-        self._masks = list(masks) or [None] * len(shapes)
+        self.weights = [stack.normal(*shape, sd) for shape, sd in zip(pairwise(sizes), sds, strict=True)]
         self._first_rows = torch.arange(len(stack.rngs), device=stack.device)[:, None] * sizes[0]
 
-    @property
-    def parameters(self) -> list[Tensor]:
-        return self.weights + self.biases
-
     def __call__(self, inputs: Tensor) -> Tensor:
-        return self.layer(-1, self.hidden(inputs))
-
-    def hidden(self, inputs: Tensor) -> Tensor:
-        """The last hidden layer."""
-        for index in range(len(self.weights) - 1):
-            inputs = self.layer(index, inputs).relu_()
-        return inputs
-
-    def layer(self, index: int, inputs: Tensor) -> Tensor:
-        weight, mask = self.weights[index], self._masks[index]
-        if mask is not None:
-            weight = weight * mask
-        if not inputs.is_floating_point():
-            rows = self.look_up(weight, inputs)
-            return rows + self.biases[index] if self.biases else rows
-        return torch.baddbmm(self.biases[index], inputs, weight) if self.biases else torch.bmm(inputs, weight)
+        first, *later = self.weights
+        outputs = torch.bmm(inputs, first) if inputs.is_floating_point() else self.look_up(first, inputs)
+        for weight in later:
+            outputs = torch.bmm(leaky_relu_(outputs, _LEAK), weight)
+        return outputs
 
     def look_up(self, table: Tensor, hot: Tensor) -> Tensor:
         """The product of one-hot inputs with a [member, input, column] table."""
         return torch.embedding(table.flatten(0, 1), hot + self._first_rows)
 
-    def copy(self) -> "Mlp":
-        return copy.deepcopy(self)
+    def optimisers(self, rate: float) -> list[Adam]:
+        """Later layers serve every state at once, so they take smaller steps."""
+        return [Adam(self.weights[:1], rate), Adam(self.weights[1:], rate * _SHARED_RATE)]
 
-    @torch.no_grad()
+    def frozen_copy(self) -> Self:
+        frozen = copy.copy(self)
+        frozen.weights = [weight.detach().clone() for weight in self.weights]
+        return frozen
+
     def load(self, other: "Mlp") -> None:
-        for mine, theirs in zip(self.parameters, other.parameters, strict=True):
-            mine.copy_(theirs)
+        for mine, theirs in zip(self.weights, other.weights, strict=True):
+            mine.copy_(theirs.detach())
 
 
-class Fixed:
-    """A network that is never trained, so that its answer to each one-hot input is worked out only once."""
+class HeadedMlp(Mlp):
+    """The outputs fall into equal heads, such as one for each action, and each has hidden units of its own.
 
-    def __init__(self, network: Mlp) -> None:
-        self._network = network
+    So learning about one action leaves the others nearly as they were, and an untried one stays near 0.
+    """
+
+    def __init__(
+        self, stack: Stack, sizes: Sequence[int], heads: int, first_sd: float = 0.1, last_sd: float = 0.2
+    ) -> None:
+        super().__init__(stack, sizes, first_sd, last_sd)
+        width, outputs = sizes[-2:]
+        groups = min(heads, max(1, width // _FEWEST_OWN_UNITS))
+        group_of_output = torch.arange(outputs) // (outputs // heads) % groups
+        connected = (torch.arange(width)[:, None] % groups == group_of_output).float().to(stack.device)
+        self.weights[-1].mul_(connected).requires_grad_().register_hook(connected.mul)  # type: ignore[no-untyped-call]
+
+
+class FixedMlp(Mlp):
+    """Random networks that are never trained, so each one-hot input's outputs are worked out only once."""
+
+    def __init__(self, stack: Stack, sizes: Sequence[int], output_sd: float) -> None:
+        super().__init__(stack, sizes, 1.0, output_sd * (2 / sizes[-2]) ** 0.5)
         self._answers: Tensor | None = None
 
     def __call__(self, inputs: Tensor) -> Tensor:
         if inputs.is_floating_point():
-            return self._network(inputs)
+            return super().__call__(inputs)
         if self._answers is None:
-            members, size, _ = self._network.weights[0].shape
-            self._answers = self._network(torch.arange(size).expand(members, size))
-        return self._network.look_up(self._answers, inputs)
-
-
-def own_units(width: int, actions: int, outputs_each: int, device: str) -> Tensor:
-    """A [hidden unit, output] mask that deals the units out among the actions."""
-    groups = min(actions, max(1, width // 8))
-    owner = torch.arange(actions * outputs_each, device=device) // outputs_each % groups
-    return (torch.arange(width, device=device)[:, None] % groups == owner).float()
+            members, size, _ = self.weights[0].shape
+            self._answers = super().__call__(torch.arange(size).expand(members, size))
+        return self.look_up(self._answers, inputs)

@@ -5,6 +5,18 @@ from torch import Tensor
 from gridexplore.agents.deep.adam import Adam
 from gridexplore.agents.deep.learner import Lesson
 
+_STATE_SHARE = 0.003
+
+
+def combine(untried: Tensor, unfamiliar: Tensor | None = None) -> Tensor:
+    """Novelty, from how new an action is in a state and how new the state is, each about 1 at first.
+
+    The cube silences the small errors that every network keeps, which would outshine a distant reward.
+    The state's share is a gentle pull to where the agent has seldom been, since one try can mislead.
+    """
+    novelty = untried**3
+    return novelty if unfamiliar is None else novelty.add_(unfamiliar, alpha=_STATE_SHARE)
+
 
 class Novelty:
     """By default, novelty is that of a state and action. With `preset=textbook`, it is that of an arrival."""
@@ -13,7 +25,7 @@ class Novelty:
     extras: tuple[str, ...] = ()  # the names of further layers
 
     def read(self, seen: Tensor, steps: Tensor) -> list[Tensor]:
-        """The bonus and then the extras, each [seed, row, action], or [seed, row, 1] if it is a state's."""
+        """The novelty and then the extras, each [seed, row, action], or [seed, row, 1] if it is a state's."""
         raise NotImplementedError
 
     def loss(self, lesson: Lesson) -> Tensor:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gridexplore.agents.deep.novelty import Novelty
 
 RND_OUTPUTS = 8  # for each action
+ICM_FEATURES = 8
 BUMPS = 12  # along the dial, in DDPG's critic
 
 Beta = Annotated[NonNegative, doc("β, the weight of novelty, as a multiple of the largest reward")]
@@ -24,7 +25,7 @@ EpsilonBeside = Annotated[Probability, doc("The chance of a random action; a lin
 class Dqn(NeuralRecipe, frozen=True, kw_only=True):
     """A Q-network with replay and a target network, which explores by chance."""
 
-    gamma: Annotated[Probability, doc("γ, the discount")] = 0.9
+    gamma: Annotated[Probability, doc("γ, the discount")] = 0.95
     target_every: Annotated[Count, doc("Updates between copies to the target network")] = 4
 
     def build_learner(self, setting: "Setting") -> "Learner":
@@ -37,9 +38,9 @@ class CuriousDqn(Dqn, frozen=True, kw_only=True):
     """The same DQN with a bonus for novelty."""
 
     epsilon: EpsilonBeside = 0.0
-    beta: Beta = 0.3
+    beta: Beta = 5.0
     half_life: Annotated[Positive | None, doc("Episodes in which β halves; by default it stays")] = None
-    novelty_rate: NoveltyRate = 1e-2
+    novelty_rate: NoveltyRate = 1.5e-2
     preset: Preset = "default"
 
     def build_novelty(self, setting: "Setting") -> "Novelty":
@@ -55,7 +56,7 @@ class RndDqn(CuriousDqn, frozen=True, kw_only=True):
     """DQN drawn to whatever a predictor cannot yet tell of a fixed random network."""
 
     def network_sizes(self, problem: Problem) -> tuple[int, int]:
-        return 2, RND_OUTPUTS * problem.actions
+        return 2, RND_OUTPUTS * (1 + problem.actions)
 
     def build_novelty(self, setting: "Setting") -> "Novelty":
         from gridexplore.agents.deep.rnd import Rnd
@@ -66,7 +67,10 @@ class RndDqn(CuriousDqn, frozen=True, kw_only=True):
 class CountDqn(CuriousDqn, frozen=True, kw_only=True):
     """DQN drawn to low pseudo-counts, which come from a learned density."""
 
-    beta: Beta = 0.03
+    novelty_rate: NoveltyRate = 0.03
+
+    def network_sizes(self, problem: Problem) -> tuple[int, int]:
+        return 2, problem.actions
 
     def build_novelty(self, setting: "Setting") -> "Novelty":
         from gridexplore.agents.deep.pseudo_count import PseudoCounts
@@ -76,6 +80,9 @@ class CountDqn(CuriousDqn, frozen=True, kw_only=True):
 
 class IcmDqn(CuriousDqn, frozen=True, kw_only=True):
     """DQN drawn to steps whose outcome it predicts badly, in features learned by inverse dynamics."""
+
+    def network_sizes(self, problem: Problem) -> tuple[int, int]:
+        return 5, 2 * ICM_FEATURES + problem.actions
 
     def build_novelty(self, setting: "Setting") -> "Novelty":
         from gridexplore.agents.deep.icm import Icm
@@ -88,9 +95,7 @@ class BootDqn(Dqn, frozen=True, kw_only=True):
 
     epsilon: EpsilonBeside = 0.0
     heads: Annotated[int, Meta(ge=2, le=24), doc("Q-networks, each trained on its own half of the steps")] = 8
-    prior: Annotated[NonNegative, doc("The deviation of the priors, as a multiple of the largest reward")] = (
-        1.0
-    )
+    prior: Annotated[NonNegative, doc("The priors' deviation, as a multiple of the largest reward")] = 0.4
 
     def network_sizes(self, problem: Problem) -> tuple[int, int]:
         return self.heads, 4 * problem.actions

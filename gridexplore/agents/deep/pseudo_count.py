@@ -10,15 +10,14 @@ import math
 import torch
 from torch import Tensor
 
-from gridexplore.agents.deep.adam import Adam
 from gridexplore.agents.deep.learner import Lesson, Setting, of_action
-from gridexplore.agents.deep.networks import Mlp, own_units
-from gridexplore.agents.deep.novelty import Novelty
+from gridexplore.agents.deep.networks import HeadedMlp
+from gridexplore.agents.deep.novelty import Novelty, combine
 from gridexplore.agents.deep.options import CountDqn
 
 _FLOOR = 0.01
 _MOST_LIKELY = math.log(0.99)  # at 1 no update could raise the density
-FIRST, LAST, EPS, BIAS, OWN, OUT, N0 = 0.1, 0.3, 1e-8, False, True, 0.1, 0.01
+_FAMILIAR_COUNT = 30  # at which a state's own novelty has halved
 
 
 def pseudo_count(log_before: Tensor, log_after: Tensor) -> Tensor:
@@ -40,19 +39,17 @@ class PseudoCounts(Novelty):
         self._update_every = recipe.update_every
         heads = setting.problem.actions if self._by_action else 1
         sizes = recipe.layer_sizes(setting.retina.size, heads)
-        masks = (
-            [None] * recipe.depth + [own_units(recipe.width, heads, 1, setting.stack.device)] if OWN else ()
-        )
-        self._network = Mlp(setting.stack, sizes, first_sd=FIRST, last_sd=LAST, biased=BIAS, masks=masks)
-        p = self._network.parameters
-        self.optimisers = [Adam(p[:1], recipe.novelty_rate, EPS), Adam(p[1:], recipe.novelty_rate * OUT, EPS)]
+        self._network = HeadedMlp(setting.stack, sizes, heads, last_sd=0.3)
+        self.optimisers = self._network.optimisers(recipe.novelty_rate)
 
     def read(self, seen: Tensor, steps: Tensor) -> list[Tensor]:
         before = self._log_density(seen, steps).clamp(max=_MOST_LIKELY)
         share = 1 / (steps[..., None] + 2)
         after = torch.logaddexp(before + (-share).log1p(), share.log())
         count = pseudo_count(before, after)
-        return [count_bonus(count), count.minimum(steps[..., None])]
+        untried = count_bonus(count) * _FLOOR**0.5  # 1 at a count of 0
+        unfamiliar = _FAMILIAR_COUNT / (count.sum(2, keepdim=True) + _FAMILIAR_COUNT)
+        return [combine(untried, unfamiliar) if self._by_action else untried, count.minimum(steps[..., None])]
 
     def loss(self, lesson: Lesson) -> Tensor:
         """-ln ρ(s, a) + Σρ, whose minimum sums to 1 by itself. The sum runs over a part of the space at a time."""
@@ -68,4 +65,4 @@ class PseudoCounts(Novelty):
 
     def _log_density(self, seen: Tensor, steps: Tensor) -> Tensor:
         # The offset lets the output for a pair stand still while other pairs are visited.
-        return self._network(seen) + (N0 / (steps[..., None] + 1)).log()
+        return self._network(seen) + (_FLOOR / (steps[..., None] + 1)).log()

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from gridexplore.agents.deep.devices import resolve_device
 from gridexplore.agents.epsilon import EpsilonRecipe
 from gridexplore.agents.protocol import Agent
-from gridexplore.options import Probability, doc
+from gridexplore.options import NonNegative, Probability, doc
 from gridexplore.world.problem import Problem
 from gridexplore.world.senses import PICTURE_PIXELS, Observation
 
@@ -31,11 +31,14 @@ class NeuralRecipe(EpsilonRecipe, frozen=True, kw_only=True):
     observation: Annotated[Observation, doc("What the networks are shown of a state")] = "one-hot"
     width: Annotated[Count, doc("Units in each hidden layer")] = 64
     depth: Annotated[int, Meta(ge=1, le=16), doc("Hidden layers")] = 1
-    rate: Annotated[Rate, doc("Adam's step size for the values")] = 3e-3
+    rate: Annotated[Rate, doc("Adam's step size for the values")] = 8e-3
     batch: Annotated[Count, doc("Transitions replayed in each update")] = 64
     update_every: UpdateEvery = 4
     memory: Annotated[Count, doc("The most transitions that are remembered")] = 250_000
     recency: Annotated[Probability, doc("The share of each batch that favours recent transitions")] = 0.25
+    priority: Annotated[
+        NonNegative, doc("How many episodes of ordinary steps a novel step weighs in replay")
+    ] = 4.0
 
     def objection(self, problem: Problem) -> str | None:
         if not problem.senses.offers(self.observation):
@@ -51,7 +54,7 @@ class NeuralRecipe(EpsilonRecipe, frozen=True, kw_only=True):
         activations = self.batch * (inputs + 2 * self.depth * self.width + 4 * outputs)
         # Beside each weight are its gradient, Adam's averages, and a target's or a fixed network's weight.
         floats = networks * (6 * weights + activations + problem.states * outputs) + observations
-        return 4 * (floats + 8 * self.replay_rows(problem) + 16 * problem.states * problem.actions)
+        return 4 * (floats + 16 * self.replay_rows(problem) + 16 * problem.states * problem.actions)
 
     def replay_rows(self, problem: Problem) -> int:
         return min(self.memory, problem.episodes * problem.horizon)

@@ -1,5 +1,6 @@
 """The transitions that each seed remembers. They are a few numbers each, and become observations on the device."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,31 +23,55 @@ class Transition(NamedTuple):
 
 
 class Replay:
-    """A ring of the latest transitions, one for every seed at each step."""
+    """A ring of the latest transitions, one for every seed at each step, and a ring of each seed's discoveries.
 
-    def __init__(self, capacity: int, recency: float, rngs: Sequence[Generator]) -> None:
-        self._rows = np.zeros((capacity, len(rngs), len(Transition._fields)), np.float32)
+    Replayed uniformly, the few steps at the edge of what is known would drown among the many near the start,
+    and news from the edge would never travel back. So a step that was novel when it was taken is a discovery,
+    and is replayed as often as `priority` ordinary steps.
+    """
+
+    def __init__(self, capacity: int, recency: float, priority: float, rngs: Sequence[Generator]) -> None:
+        self._capacity = capacity
+        self._rows = np.zeros((2 * capacity, len(rngs), len(Transition._fields)), np.float32)
+        self._discoveries = np.zeros((len(rngs), 1), np.int64)
         self._recency = recency
+        self._priority = priority
         self._rngs = rngs
+        self._sampled_at = 0
         self.added = 0
 
-    def add(self, transitions: Sequence[Transition]) -> None:
-        self._rows[self.added % len(self._rows)] = transitions
+    def add(self, transitions: Sequence[Transition], discoverers: Sequence[int]) -> None:
+        """One transition for each seed, and the seeds for which it is a discovery."""
+        row = self._rows[self.added % self._capacity]
+        row[:] = transitions
         self.added += 1
+        for seed in discoverers:
+            self._rows[self._capacity + self._discoveries[seed, 0] % self._capacity, seed] = row[seed]
+            self._discoveries[seed] += 1
 
     def sample(self, out: NDArray[np.float32], weights: NDArray[np.float32]) -> None:
-        """Fill [seed, row, field]. The first rows have log-uniform ages, and the others uniform ones.
+        """Fill [seed, row, field]. The first rows are the steps since the last call, and the next have
+        log-uniform ages, so that a step has its effect at once.
 
         Under the `weights`, [seed, row], every remembered step counts alike.
         """
-        capacity, seeds, fields = self._rows.shape
-        held, recent = min(self.added, capacity), round(self._recency * out.shape[1])
-        ages = np.empty(out.shape[:2])
-        for rng, row in zip(self._rngs, ages, strict=True):
+        seeds, rows, fields = out.shape
+        held = min(self.added, self._capacity)
+        newest = min(self.added - self._sampled_at, held, rows)
+        recent = newest + round(self._recency * (rows - newest))
+        self._sampled_at = self.added
+        tickets = held + self._priority * np.minimum(self._discoveries, self._capacity)
+        draws = np.empty((seeds, rows))
+        for rng, row in zip(self._rngs, draws, strict=True):
             rng.random(out=row)
-        ages[:, :recent] = np.expm1(ages[:, :recent] * np.log1p(held))
-        ages[:, recent:] *= held
-        whole, share = ages.astype(np.int64), recent / out.shape[1]
-        weights[:] = 1 / (1 - share + share * held / np.log1p(held) * np.log1p(1 / (whole + 1)))
-        steps = (self.added - 1 - whole) % capacity
-        self._rows.reshape(-1, fields).take(steps * seeds + np.arange(seeds)[:, None], 0, out, "clip")
+        draws[:, :recent] = np.expm1(draws[:, :recent] * math.log1p(held))
+        draws[:, recent:] *= tickets
+        draws[:, :newest] = np.arange(newest)
+        ages = draws.astype(np.int64)
+        ordinary = ages < held
+        discovery = self._capacity + ((draws - held) / (self._priority or 1)).astype(np.int64)
+        places = np.where(ordinary, (self.added - 1 - ages) % self._capacity, discovery)
+        self._rows.reshape(-1, fields).take(places * seeds + np.arange(seeds)[:, None], 0, out, "clip")
+        recent_chance = np.log1p(1 / (ages + 1)) / math.log1p(held)
+        draws_expected = (ages < newest) + (recent - newest) * recent_chance + (rows - recent) / tickets
+        weights[:] = ordinary * (rows / held) / draws_expected

@@ -13,7 +13,7 @@ from gridexplore.agents.deep.recipe import WAVES
 from gridexplore.world.problem import Problem
 from gridexplore.world.senses import PICTURE_PIXELS, Observation, Senses
 
-FREQUENCY = 1.5
+_FREQUENCY = 2.0  # in radians a cell: neighbouring cells share a seventh of their features
 _STRIDE = 1_000_003
 
 
@@ -71,7 +71,7 @@ class Retina:
 def _waves(senses: Senses, rng: Generator) -> NDArray[np.float32]:
     """Random Fourier features (Rahimi and Recht 2007). On bare coordinates, a small network blurs near cells."""
     coordinates = senses.coordinates()
-    angles = coordinates @ rng.normal(0, FREQUENCY, (coordinates.shape[1], WAVES))
+    angles = coordinates @ rng.normal(0, _FREQUENCY, (coordinates.shape[1], WAVES))
     return np.hstack([np.sin(angles), np.cos(angles)], dtype=np.float32) / np.float32(WAVES**0.5)
 
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from numpy.random import Generator
+from numpy.typing import NDArray
 from torch import Tensor
 
 from gridexplore.agents.deep.adam import descend
 from gridexplore.agents.deep.launch import Launcher
-from gridexplore.agents.deep.learner import Lesson, Reading, Setting
+from gridexplore.agents.deep.learner import Lesson, Setting
 from gridexplore.agents.deep.member import Member
 from gridexplore.agents.deep.networks import Stack
 from gridexplore.agents.deep.recipe import NeuralRecipe
@@ -29,7 +30,9 @@ class Team:
         seeds, stack = len(rngs), Stack(rngs, device)
         self._recipe = recipe
         self._setting = Setting(problems[0], stack, Retina(recipe.observation, problems, stack))
-        self._replay = Replay(recipe.replay_rows(problems[0]), recipe.recency, rngs)
+        self._replay = Replay(
+            recipe.replay_rows(problems[0]), recipe.recency, recipe.priority * (problems[0].horizon - 1), rngs
+        )
         self.learner = recipe.build_learner(self._setting)
         self.members = [
             Member(self, index, self.learner.chooser(rng), problem.senses.television(rng), rng)
@@ -40,19 +43,21 @@ class Team:
         self.updater = Launcher(self._update, lesson_shapes, device)
         self._learning = np.ones((seeds, 1), np.float32)
         self._looked_at: Sequence[int] = ()
-        self._survey: Reading | None = None
+        self._survey: NDArray[np.float32] | None = None
 
     def look(self, states: Sequence[int]) -> None:
         """Read the networks at the state that each seed is in."""
         pictures = [member.television.picture(s) for member, s in zip(self.members, states, strict=True)]
         (inputs,) = self.reader.inputs
         inputs[0, :, 0], inputs[1, :, 0], inputs[2] = states, pictures, self._replay.added
-        self.readings: Reading = self.reader().cpu().numpy()[:, 0]
+        self.readings: Floats = self.reader().cpu().numpy()[:, 0].astype(np.float64)
         self._looked_at = states
 
     def learn(self) -> None:
         """Remember every member's last transition, and update the networks if that is due."""
-        self._replay.add([member.last for member in self.members])
+        self._replay.add(
+            [member.last for member in self.members], [i for i, m in enumerate(self.members) if m.discovered]
+        )
         self._looked_at, self._survey = (), None
         updates, waiting = divmod(self._replay.added, self._recipe.update_every)
         if not waiting:
@@ -66,8 +71,6 @@ class Team:
     def retire(self, index: int) -> None:
         """Leave a finished seed's networks as they are while the others go on."""
         self._learning[index] = 0
-        for optimiser in self.learner.optimisers:
-            optimiser.halt(index, len(self.members))
 
     def survey(self, index: int) -> Floats:
         """One seed's readings of every state, [state, quantity, action]."""
@@ -78,7 +81,7 @@ class Team:
             readings[self._looked_at[index]] = self.readings[index]
         return readings
 
-    def _read_every_state(self) -> Reading:
+    def _read_every_state(self) -> NDArray[np.float32]:
         states, pieces = range(self._setting.problem.states), []
         for first in states[:: self._recipe.batch]:  # in pieces, so as to take no more memory than an update
             some = states[first : first + self._recipe.batch]
