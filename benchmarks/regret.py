@@ -85,7 +85,9 @@ def rescaled(folder: Path) -> dict[str, str]:
 
 
 def lock_in(card: Scorecard) -> None:
-    title = f"Seeds of {SEEDS} whose final regret at 10,000 episodes is under 5% of the uniform policy's (target 19)"
+    title = (
+        f"Seeds of {SEEDS} with final regret under 5% of the uniform policy's at 10,000 episodes (target 19)"
+    )
     card.section(title, "Level", *TARGETS)
     with tempfile.TemporaryDirectory() as folder:
         for name, path in rescaled(Path(folder)).items():

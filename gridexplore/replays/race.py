@@ -124,7 +124,10 @@ class Race:
                 lane.take_step(self.level.world.ordinary_reward)
 
     def leap(self, episodes: int, cancelled: Callable[[], bool] = lambda: False) -> None:
-        """Go to the first step of a later episode. The last episode is left to `tick`."""
+        """Go to the first step of a later episode. From within the last episode, go to its end."""
+        if episodes and self.episode == self.episodes - 1:
+            while not self.finished and not cancelled():
+                self.tick()
         target = min(self.episode + episodes, self.episodes - 1)
         for lane in self._lanes:
             lane.run_until(target, self.level.world.ordinary_reward, cancelled)

@@ -90,11 +90,12 @@ class Transport:
 
     def skip_episodes(self, episodes: int) -> None:
         self._halt()
-        race, frame = self._race, self.frame
+        assert self.frame
+        race, target = self._race, self.frame.episode + episodes * bool(self.frame.step)
         if episodes < 0 or self.rewound or race is None:
-            self._seek(self.playhead().episode_tick(episodes))
-        elif frame:
-            self._live(lambda: race.leap(frame.episode + episodes - race.episode, self._closing.is_set))
+            self._seek(self.playhead().episode_tick(target - self.frame.episode))
+        if race and episodes > 0 and (self.frame.episode < target or not self.frame.step):
+            self._live(lambda: race.leap(target - race.episode, self._closing.is_set))
 
     def scrub(self, *, to: float | None = None, by: float = 0.0) -> None:
         """Both are shares of the steps that are held."""

@@ -30,21 +30,21 @@ class CountModel(NamedTuple):
     successor: Indices  # [slot, state]
     ahead: Floats  # [slot, state], scratch: the successor's value
     filled: Ints  # [state + 1]: its slots in use, and last the most of any state
-    tally: Ints  # how many pairs have been tried twice, and how many of those have varied
+    tally: Ints  # how many pairs have been tried twice, and how often the second try differed from the first
     prior_tries: float  # the textbook divides by 1 + n
 
     @method
     def record(self, stage: int, pair: int, reward: float, successor: int) -> None:
         slot = self.slot_for(pair % self.successor.shape[1], successor)
-        self.tally[0] += self.tries[stage, pair] == 1
-        self.tally[1] -= self.has_varied(stage, pair)
         self.outcomes[stage, pair] += self.arrivals[stage, slot, pair] == 0
         self.arrivals[stage, slot, pair] += 1
         self.tries[stage, pair] += 1
         surprise = reward - self.reward[stage, slot, pair]
         self.reward[stage, slot, pair] += surprise / self.arrivals[stage, slot, pair]
         self.scatter[stage, pair] += surprise * (reward - self.reward[stage, slot, pair])
-        self.tally[1] += self.has_varied(stage, pair)
+        if self.tries[stage, pair] == 2:
+            self.tally[0] += 1
+            self.tally[1] += self.outcomes[stage, pair] > 1 or self.scatter[stage, pair] > 0
         self.set_chances(stage, pair, self.arrivals, self.tries[stage, pair] + self.prior_tries)
 
     @method
@@ -64,10 +64,6 @@ class CountModel(NamedTuple):
         for slot in range(self.filled[-1]):
             self.chance[stage, slot, pair] = chance = weights[stage, slot, pair] / total
             self.mean_reward[stage, pair] += chance * self.reward[stage, slot, pair]
-
-    @method
-    def has_varied(self, stage: int, pair: int) -> bool:
-        return bool(self.outcomes[stage, pair] > 1 or self.scatter[stage, pair] > 0)
 
     @method
     def randomness(self) -> float:

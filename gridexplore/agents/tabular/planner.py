@@ -54,7 +54,7 @@ class Planner(NamedTuple, Generic[Own]):
             self.by_state(all_q(self.plan, slice(step, step + 1))[0]),
             self.by_state(self.plan.mean[step]),
         )
-        tries = self.by_state(self.model.tries[min(step, len(self.model.tries) - 1)])
+        tries = self.by_state(self.plan.tries[min(step, len(self.plan.tries) - 1)])
         return {
             "value": value,
             "estimate": estimate,
@@ -76,6 +76,7 @@ class Planner(NamedTuple, Generic[Own]):
         sober = plan._replace(
             pull=np.zeros_like(plan.pull),
             offset=np.where(self.model.tries > 1e-3, 0, -math.inf),
+            tries=np.empty_like(plan.tries),
             mean=np.empty_like(plan.mean),
             v=np.zeros_like(plan.v),
             followed=plan.followed[:0],
@@ -108,7 +109,7 @@ def imagined_tries(randomness: float, neglected: float) -> float:
 
     Where nothing has ever varied, one real try is nearly proof.
     """
-    return 0.05 + randomness**2 + 0.75 * neglected
+    return 0.03 + 3 * randomness**3 + 0.75 * neglected
 
 
 def planner_bytes(problem: Problem, textbook: bool) -> int:

@@ -29,6 +29,7 @@ Values = TypeVar("Values", float, Floats)
 class Plan(NamedTuple):
     pull: Floats  # [stage, pair]
     offset: Floats
+    tries: Floats  # the model's, as the plan was made
     mean: Floats  # [step, pair]
     v: Floats  # [step + 1, state + 1]; the extra state is the ending, which is worth 0
     followed: Floats  # [step, pair]: the policy to evaluate, or empty to take the best action
@@ -48,7 +49,7 @@ class Model(Protocol):
     def record(self, stage: int, pair: int, reward: float, successor: int) -> None: ...
 
     def randomness(self) -> float:
-        """From 0 to 1, the share of pairs that have not always done the same thing."""
+        """From 0 to 1, the chance that a pair's second try goes differently from its first."""
 
     def expect(self, stage: int, future: Floats, discount: float, out: Floats) -> None:
         """Each pair's mean of reward + discount·future[successor]."""
@@ -69,9 +70,11 @@ def blank_plan(problem: Problem, textbook: bool) -> Plan:
         floor, ceiling, discount = problem.return_floor(), problem.return_ceiling(), 1 - _IMPATIENCE / horizon
     ongoing, ending, pickups, *_ = problem.bounds
     best = float(ongoing[1] + pickups), float(ending[1]) if ending else -math.inf
-    pull, offset = np.zeros((2, horizon if textbook else 1, pairs))
+    pull, offset, tries = np.zeros((3, horizon if textbook else 1, pairs))
     mean, v = np.zeros((horizon, pairs)), np.zeros((horizon + 1, problem.states + 1))
-    return Plan(pull, offset, mean, v, np.zeros((0, pairs)), ceiling.copy(), floor, ceiling, *best, discount)
+    return Plan(
+        pull, offset, tries, mean, v, np.zeros((0, pairs)), ceiling.copy(), floor, ceiling, *best, discount
+    )
 
 
 @jitable
@@ -100,6 +103,9 @@ def all_q(plan: Plan, steps: slice = slice(None)) -> Floats:
 
 
 def backward_pass(plan: Plan, model: Model, first_step: int) -> None:
+    for stage in range(len(plan.tries)):
+        for pair in range(plan.tries.shape[1]):
+            plan.tries[stage, pair] = model.tries[stage, pair]
     for step in range(len(plan.mean) - 1, first_step - 1, -1):
         stage, future = min(step, len(plan.pull) - 1), plan.v[step + 1]
         if plan.best_ending < plan.ceiling[step]:

@@ -1,7 +1,7 @@
 """UCB-VI (Azar, Osband and Munos 2017): plan in the learned model with a bonus, once an episode.
 
 The printed bonus is C·H·sqrt(S·ln(S·A·H·T/δ) / (1 + n)), with counts kept apart by step. The default pools
-the counts and, with L the neglect of a pair, ρ the level's randomness and k = c·(0.05 + ρ² + 0.75·L), adds
+the counts and, with L the neglect of a pair, ρ the level's randomness and k = c·(0.03 + 3ρ³ + 0.75·L), adds
 
     (hope - estimate)·k/(n + k) + c·sqrt(Var[r + V′]·L/8n).
 

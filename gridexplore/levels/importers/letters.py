@@ -45,7 +45,7 @@ def _check_marks(present: set[str], claimed: dict[str, str]) -> None:
         own = {char for char in claimed if claimed[char] == option}
         usual = {TILE_OF_OPTION[option], TILE_OF_OPTION[option].lower()}
         if own and not (own | {char.swapcase() for char in own} & usual) & present:
-            raise FieldError(option, f"the map has no {min(own)!r}")
+            raise FieldError(option, f"the map has no {max(own)!r}")
         if own and not own & usual and (also := (usual & present) - claimed.keys()):
             raise FieldError(option, f"the map also has {min(also)!r}; say what that is with wall= or floor=")
 

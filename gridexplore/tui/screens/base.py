@@ -22,21 +22,24 @@ class AppScreen(Screen[None]):
 
     app = getters.app(GridExploreApp)
     BINDINGS = [Binding("escape", "back", "back", show=False, tooltip="Go back")]
+    _followed: tuple[Path | None, tuple[int, int] | None] = None, None
 
     def action_back(self) -> None:
         self.app.go_back()
 
-    def on_file_saved(self, path: Callable[[], Path | None], saved: Callable[[], object]) -> None:
-        """Poll whichever file `path` gives, and call `saved` when it has changed."""
-        known = path(), _stamp(path())
+    def on_file_saved(self, saved: Callable[[], object]) -> None:
+        """Call `saved` whenever the file last given to `follow_file` changes."""
 
         def poll() -> None:
-            nonlocal known
-            before, known = known, (path(), _stamp(path()))
-            if before[0] == known[0] and before[1] != known[1]:
+            path, stamp = self._followed
+            if self.is_current and _stamp(path) != stamp:
+                self.follow_file(path)
                 saved()
 
         self.set_interval(_POLL_SECONDS, poll)
+
+    def follow_file(self, path: Path | None) -> None:
+        self._followed = path, _stamp(path)
 
     def reload_when_saved(self, level: Level, restart: Callable[[Level], object]) -> None:
         def reloaded(result: Level | InputError) -> None:
@@ -51,7 +54,8 @@ class AppScreen(Screen[None]):
             fresh.solution.optimal_value()
             return fresh
 
-        self.on_file_saved(lambda: level.path, lambda: self.app.in_background(reload, reloaded, self))
+        self.follow_file(level.path)
+        self.on_file_saved(lambda: self.app.in_background(reload, reloaded, self))
 
 
 def _stamp(path: Path | None) -> tuple[int, int] | None:

@@ -71,7 +71,7 @@ class HomeScreen(AppScreen):
         self.query_one(TitleBar).show(
             "gridexplore", "explore, or exploit?", "New here? Press c for the campaign"
         )
-        self.on_file_saved(lambda: self.item.path if self.item else None, self._load_preview)
+        self.on_file_saved(self._load_preview)
 
     def on_screen_resume(self) -> None:
         self._fill(keep=self.item)
@@ -115,6 +115,7 @@ class HomeScreen(AppScreen):
             if isinstance(result, Preview) and item == self.item:
                 self.app.in_background(result.solved, lambda solved: self._show(item, solved), self)
 
+        self.follow_file(item.path)
         self.app.in_background(lambda: preview_of(item), loaded, self)
 
     def _show(self, item: Item | None, result: Preview | InputError) -> None:

@@ -1,0 +1,140 @@
+import dataclasses
+
+import numpy as np
+import pytest
+
+import gridexplore
+from gridexplore.agents.registry import choose_agent
+from gridexplore.agents.tabular.planning import all_q
+from gridexplore.runs.run import Run
+from gridexplore.streams import agent_stream
+
+PLANNERS = ["ucb-vi", "ucb-vi-replan", "ps-vi", "psrl"]
+
+
+def result(level, agent, episodes=1000, seeds=5):
+    return gridexplore.bench(level, agent, episodes=episodes, seeds=seeds).results[0]
+
+
+@pytest.mark.parametrize(("agent", "reward"), [("sarsa", -27.1), ("q-learning", -50.1)])
+def test_cliff_walking(agent, reward):
+    curves = np.array(list(result("cliff", f"{agent}:alpha=0.5,gamma=1", 500, 100).curves.values()))
+    assert (curves[:, 499, 1] - curves[:, 399, 1]).mean() / 100 == pytest.approx(reward, abs=2.5)
+
+
+@pytest.mark.parametrize("agent", ["q-learning", "sarsa"])
+@pytest.mark.parametrize(("terminated", "target"), [(False, 0.9), (True, 0.0)])
+def test_a_cut_bootstraps_and_an_ending_does_not(agent, terminated, target):
+    learner = gridexplore.start("open-room", f"{agent}:alpha=1,gamma=0.9").agent
+    learner.q[1] = 1.0
+    learner.learn(31, 0, 2, 0.0, 1, terminated)
+    assert learner.q[0, 2] == target
+
+
+def test_q_learning_solves_the_open_room_but_not_four_rooms():
+    assert result("open-room", "q-learning").values("final_regret").mean() < 0.01
+    assert result("four-rooms", "q-learning").values("final_regret").mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("agent", "slippery_rooms", "river"),
+    [
+        ("ucb-vi", 50, 25),
+        ("ucb-vi-replan", 16, 22),
+        ("ps-vi", 275, 47),
+        ("psrl", 275, 47),
+        ("oppo", 100, 60),
+        ("ucb-q", 200, 250),
+    ],
+)
+def test_directed_exploration_loses_little(agent, slippery_rooms, river):
+    rooms = result("four-rooms:slip=0.1", agent)
+    assert rooms.regret.mean() < slippery_rooms
+    assert rooms.values("final_regret").mean() < 0.05
+    assert result("river-swim", agent, seeds=20).regret.mean() < river
+
+
+@pytest.mark.parametrize("agent", PLANNERS)
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (0, 100), (-1, 0)])
+def test_planners_do_not_lock_in(arms, agent, low, high):
+    level = arms(*(low + chance * (high - low) for chance in (0.5, 0.7)), payouts=[low, high])
+    finals = [
+        gridexplore.figures(gridexplore.run(level, agent, 10_000, seed)).final_regret for seed in range(20)
+    ]
+    assert sum(final < 0.05 * 0.1 * (high - low) for final in finals) >= 19
+
+
+@pytest.mark.parametrize("agent", PLANNERS)
+@pytest.mark.parametrize("level", ["cliff:horizon=30", "maze:size=9,seed=7,decoy=0.2", "deep-sea:size=16"])
+def test_planners_recommend_the_best_policy_despite_costs_and_decoys(agent, level):
+    assert result(level, agent, 300, seeds=3).values("suboptimality").max() < 1e-9
+
+
+def test_textbook_ucb_vi_stays_optimistic():
+    level, failed = gridexplore.load("river-swim:horizon=4"), 0
+    optimal = np.array([level.solution.state_values(step) for step in range(4)])
+    for seed in range(20):
+        run, lowest = gridexplore.start(level, "ucb-vi:preset=textbook", 60_000, seed), 0.0
+        while not run.finished:
+            run.advance(episode=run.progress.episode + 300)
+            lowest = min(lowest, (run.agent.plan.v[:-1, :-1] - optimal).min())
+        failed += lowest < -1e-9
+    assert run.agent.plan.v[0, 0] < 4, "it should have run until the bounds were no longer trivial"
+    assert failed <= 0.05 * 20
+
+
+def test_textbook_ucb_vi_follows_the_printed_equations():
+    run = gridexplore.start("river-swim:horizon=3", "ucb-vi:preset=textbook,c=0.01", episodes=200)
+    counts, rewards = np.zeros((3, 6, 2, 6)), np.zeros((3, 6, 2))
+    for _, step, state, action, successor, reward, _ in run.trace(300).tolist():
+        counts[step, state, action, successor] += 1
+        rewards[step, state, action] += reward
+    run.choose()
+    v, tries = np.zeros(6), 1 + counts.sum(axis=3)
+    for step in (2, 1, 0):
+        bonus = 0.01 * 3 * np.sqrt(6 * np.log(6 * 2 * 3 * 200 / 0.05) / tries[step])
+        q = ((rewards[step] + counts[step] @ v) / tries[step] + bonus).clip(0, 3 - step)
+        assert run.agent.layers(step)["value"] == pytest.approx(q, abs=1e-6)
+        v = q.max(axis=1)
+
+
+def test_lsvi_on_one_hot_features_is_ucb_vi():
+    level = gridexplore.load("river-swim:horizon=6")
+    problem = dataclasses.replace(level.world.problem(100), features=np.eye(12).reshape(6, 2, 12))
+    counted, regressed = (
+        Run(
+            level,
+            choose_agent(f"{name}:preset=textbook,c=0.002").recipe.build(problem, agent_stream(0)),
+            100,
+            0,
+        )
+        for name in ("ucb-vi", "lsvi-ucb")
+    )
+    for action in np.random.default_rng(0).integers(2, size=300).tolist():
+        counted.take(action), regressed.take(action)
+    counted.choose(), regressed.choose()
+    q = all_q(counted.agent.plan)
+    assert type(regressed.agent.model) is not type(counted.agent.model)
+    assert (q < counted.agent.plan.ceiling[:, None]).mean() > 0.9
+    assert all_q(regressed.agent.plan) == pytest.approx(q, abs=1e-6)
+
+
+@pytest.mark.parametrize("agent", ["lsvi-ucb", "oppo"])
+def test_linear_planners_gain_from_features(agent):
+    level = "linear-mdp:seed=11"
+    assert result(level, agent, 200, 3).regret.mean() < result(level, "ucb-vi", 200, 3).regret.mean() / 5
+
+
+def test_the_theorys_step_is_too_small_for_oppo():
+    assert (
+        result("river-swim", "oppo:alpha=0.002").regret.mean()
+        > 10 * result("river-swim", "oppo").regret.mean()
+    )
+
+
+def test_a_tiny_dirichlet_prior_gives_finite_rows_that_sum_to_one():
+    agent = gridexplore.run("river-swim", "psrl:prior=0.001,weight=1", episodes=100).agent
+    agent.begin_episode()
+    tried, pull = agent.model.tries[0] > 0, agent.plan.pull[0]
+    assert agent.own.sample.chance[0].sum(axis=0)[tried] == pytest.approx(1, abs=1e-6)
+    assert ((pull >= 0) & (pull <= 1)).all()

@@ -1,0 +1,112 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gridexplore
+from gridexplore.replays.file import read_replay
+
+AGENT = """import os
+class Agent:
+    def __init__(self, problem, rng, luck=0.0):
+        self.doomed, self.problem = rng.random() < luck, problem
+    def act(self, step, state):
+        print("chatter")
+        if self.doomed:
+            {doom}
+        return 1
+    def learn(self, step, state, action, reward, next_state, terminated):
+        pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("doom", "expected"),
+    [
+        ("1 / 0", ["line 8, in act", "1 / 0", "ZeroDivisionError"]),
+        ("return 2", ["illegal action", "returned 2"]),
+        ("return 0.5", ["illegal action"]),
+        ("raise SystemExit(0)", ["line 8, in act"]),
+        ("os._exit(0)", ["its process ended"]),
+        ("while True: pass", ["ran out of time", "line 8 in act"]),
+    ],
+)
+def test_a_failure_is_reported_and_spoils_no_other_run(cli, write, doom, expected):
+    write("a.py", AGENT.format(doom=doom))
+    limits = "--time-limit", 2, "--max-regret", 0, "--json"
+    done = cli("bench -l two-arms -a a.py::Agent:luck=0.6 -a random --episodes 3 --seeds 3", *limits)
+    own, other = done.json["results"]
+    assert done.status == 3
+    assert all(text in done.err for text in expected)
+    assert "own.py" not in done.err
+    assert set(own["regret"]) == {None, 0}
+    assert None not in other["regret"]
+
+
+def test_a_time_limit_stops_a_built_in_agent_too(cli):
+    assert cli("bench -l lake -a random --episodes 10000000000 --seeds 1 --time-limit 0.1").status == 3
+
+
+@pytest.mark.parametrize(
+    ("label", "message"),
+    [
+        ("a.py::Agnet", "did you mean 'Agent'"),
+        ("a.py::Agent:lucky=1", "did you mean 'luck'"),
+        ("a.py", "a.py::Agent"),
+        ("b.py::A", "cannot read"),
+    ],
+)
+def test_a_wrong_name_is_bad_input(cli, write, label, message):
+    write("a.py", AGENT.format(doom="pass"))
+    done = cli("bench -l two-arms -a", label)
+    assert (done.status, message in done.err) == (2, True)
+
+
+def test_the_starter_agent_learns_and_its_layers_are_recorded(cli):
+    assert cli("new agent").status == 0
+    result = cli(
+        "bench -l key-door -a my_agent.py::MyAgent:rate=1 --episodes 150 --seeds 1 --record out --json"
+    ).json["results"][0]
+    assert result["final_regret"] == [0]
+    (tape,) = read_replay(next(Path("out").iterdir())).tapes
+    assert tape.keyframes[-1].layers["bonus"].mean() < tape.keyframes[0].layers["bonus"].mean()
+    assert np.array_equal(
+        tape.steps(), gridexplore.start("key-door", "my_agent.py::MyAgent:rate=1", 150).trace(10**5)
+    )
+
+
+@pytest.mark.parametrize(
+    ("level", "flags"),
+    [
+        ("two-arms", [True]),
+        ("deep-sea:size=3", [False, False, True]),
+        ("river-swim:horizon=2", [False, False]),
+    ],
+)
+def test_terminated_is_true_only_for_an_ending(level, flags):
+    class Listener:
+        def __init__(self, problem, rng):
+            self.heard = []
+
+        def act(self, step, state):
+            return np.int64(0)
+
+        def learn(self, step, state, action, reward, next_state, terminated):
+            assert [type(value) for value in (step, state, action, reward, next_state)] == [
+                int,
+                int,
+                int,
+                float,
+                int,
+            ]
+            self.heard.append(terminated)
+
+    assert gridexplore.run(level, Listener, episodes=1).agent.inner.heard == flags
+
+
+def test_shuffling_defeats_a_memorised_path_but_not_a_learner(cli, write):
+    write("a.py", AGENT.format(doom="pass"))
+    line = f"bench -l {write('line.txt', 'S.......G')} -a a.py::Agent -a ucb-vi --episodes 50 --json"
+    assert cli(line).json["results"][0]["mean_regret"] == 0
+    cheat, learner = cli(line + " --shuffle").json["results"]
+    assert (cheat["mean_regret"], learner["mean_final_regret"]) == (50, 0)

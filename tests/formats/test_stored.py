@@ -1,0 +1,57 @@
+"""Files as the first release wrote them. They must open whole in every later one, so never regenerate them."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import gridexplore
+from gridexplore.campaign.scores import best_scores
+from gridexplore.experiments.store import Store
+from gridexplore.replays.file import read_replay
+
+HERE = Path(__file__).parent
+
+
+def test_level():
+    level = gridexplore.load(HERE / "version-1-level.toml")
+    assert (level.name, level.world.states, level.world.horizon) == ("Keepsake", 12, 12)
+    assert level.solution.optimal_value() == pytest.approx(0.99779992)
+
+
+def test_suite():
+    report = gridexplore.bench(suite=HERE / "version-1-suite.toml")
+    assert [result.entry.agent.label for result in report.results] == ["ucb-vi:c=0.5", "ucb-vi:c=1", "random"]
+    assert [verdict.passed for verdict in report.verdicts] == [True] * 4
+
+
+def test_replay_means_the_same_cells():
+    replay = read_replay(HERE / "version-1.replay")
+    (tape,) = replay.tapes
+    steps, scene = tape.steps(), replay.level.world.scene
+    assert (tape.agent, len(steps), len(tape.keyframes)) == ("ucb-vi", 7, 3)
+    assert scene.cell[steps["state"][:12]].tolist() == [
+        [0, 0],
+        [0, 0],
+        [0, 0],
+        [0, 1],
+        [0, 0],
+        [0, 0],
+        [0, 0],
+    ]
+    assert scene.inventory[steps["state"]].sum() == 3
+    assert steps["regret"].sum() == pytest.approx(1.62071024)
+    assert tape.keyframes[2].layers["count"].sum() == tape.keyframes[2].steps_before
+
+
+def test_results(cli):
+    (outcome,) = Store.open(HERE / "version-1-results").load(0)
+    assert outcome.figures.regret == outcome.curve[-1, 0] == pytest.approx(1.62071024)
+    assert cli("plot --out old.png", HERE / "version-1-results").status == 0
+
+
+def test_score(tmp_path):
+    (tmp_path / "data/scores").mkdir(parents=True)
+    shutil.copy(HERE / "version-1-score.json", tmp_path / "data/scores")
+    best, set_aside = best_scores()
+    assert (best["lucky-pull"].stars, best["lucky-pull"].regret, set_aside) == (2, 4.5, [])

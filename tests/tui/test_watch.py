@@ -1,0 +1,218 @@
+import contextlib
+import math
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gridexplore
+from gridexplore.errors import AgentError
+from gridexplore.replays.file import read_replay
+from gridexplore.replays.lineup import Lineup
+from gridexplore.replays.shelf import saved_replays
+from gridexplore.tui.screens.help import HelpScreen
+from gridexplore.tui.screens.home import HomeScreen
+from gridexplore.tui.screens.lineup import LineupScreen
+from gridexplore.tui.screens.replay import ReplayScreen
+from gridexplore.tui.screens.watch import WatchScreen
+from gridexplore.tui.widgets.panels import panels_of
+
+
+@pytest.fixture
+def watch(drive):
+    """A race, paused at its first frame."""
+
+    @contextlib.asynccontextmanager
+    async def watch(level, *agents, episodes=1000, record=None, size=(80, 24)):
+        lineup = Lineup(gridexplore.load(level), agents, episodes)
+        async with drive(lambda: WatchScreen(lineup, record), size) as app:
+            await app.until(lambda: getattr(app.screen, "layer_shown", None))
+            await app.press("home")
+            await app.until(lambda: app.screen.transport.paused and steps(app) == 0)
+            yield app
+
+    return watch
+
+
+def steps(app):
+    return app.screen.frame.moments[0].steps
+
+
+def shown(app, layer):
+    screen = app.screen
+    return next(p for row in panels_of(screen.view, screen.frame.moments) for p in row if p.layer == layer)
+
+
+async def flat_out(app):
+    await app.press(*["plus"] * 9)
+    assert app.screen.transport.speed == math.inf
+
+
+async def test_the_bonus_fades_and_the_recording_is_the_benched_run(watch):
+    async with watch("four-rooms", "ucb-vi", episodes=80, record=Path("run.replay")) as app:
+        assert np.nanmin(shown(app, "bonus").values) == 1
+        await flat_out(app)
+        await app.sees("finished")
+        await app.until(lambda: app.screen.frame is app.screen.transport.frame)
+        assert np.nanmax(shown(app, "bonus").values) < 0.01
+        assert shown(app, "bonus").scale.high == 1
+        assert app.screen.frame.moments[0].last.reward == 1
+    expected = gridexplore.start("four-rooms", "ucb-vi", 80).trace(10**5)
+    assert np.array_equal(read_replay(Path("run.replay")).tapes[0].steps(), expected)
+
+
+async def test_stepping_jumping_and_rewinding(watch):
+    expected = gridexplore.start("key-door", "ucb-vi").trace(10**4)
+    async with watch("key-door", "ucb-vi") as app:
+        await app.press(*["full_stop"] * 30, "comma")
+        await app.until(lambda: steps(app) == 29 and app.screen.transport.rewound)
+        await app.press("n")
+        await app.until(lambda: app.screen.frame[:2] == (1, 1))
+        await app.press("r")
+        await app.until(
+            lambda: steps(app) == expected["reward"].argmax() + 1 and not app.screen.transport.seeking
+        )
+        assert app.screen.frame.moments[0].last.reward == 1
+        await app.pilot.click("Timeline", offset=(1, 0))
+        await app.until(lambda: steps(app) == 0)
+        await app.press("space")
+        await app.until(lambda: steps(app) > 5)
+
+
+async def test_layers_share_a_scale_and_can_be_chosen(watch):
+    async with watch("key-door", "ucb-vi", "ps-vi", "q-learning", "random", size=(200, 50)) as app:
+        await app.press(*["n"] * 12)
+        await app.until(lambda: app.screen.frame.episode >= 11)
+        seen = []
+        for _ in range(6):
+            seen.append(app.screen.layer_shown)
+            await app.press("tab")
+        assert seen == ["bonus", "value", "uncertainty", "error", "regret", "visits"]
+        await app.press("v", "p")
+        visits, bonuses = panels_of(app.screen.view, app.screen.frame.moments)
+        assert {panel.scale.high for panel in visits} == {max(np.nanmax(panel.values) for panel in visits)}
+        assert [panel.values is None for panel in bonuses] == [False, False, True, True]
+        assert set(app.text()) & set("↑→↓←")
+        await app.press("k", "k", "right_square_bracket", "right_square_bracket")
+        await app.sees("plan for step 2 · holding key")
+
+
+async def test_a_click_inspects_the_cell_under_it_on_a_map_that_is_not_square(watch, grid):
+    async with watch(grid("S....$.", ".#...#G"), "ucb-vi") as app:
+        lines = app.text().splitlines()
+        y = next(y for y, line in enumerate(lines) if "$" in line)
+        await app.pilot.click(offset=(lines[y].index("$"), y))
+        await app.sees("row 0, col 5")
+        await app.press("down")
+        await app.sees("row 1, col 5: no agent")
+        await app.press("f", "full_stop")
+        await app.sees("row 0, col 0")
+        await app.sees("4-way tie")
+        assert "the numbers it chose by" in app.text()
+
+
+async def test_agents_and_options_are_chosen_in_the_app(watch):
+    async with watch("two-arms", "ucb1") as app:
+        await app.press("a")
+        form = await app.reaches(LineupScreen)
+        await app.sees("The bonus's scale")
+        await app.press(*"cc=1", "enter")
+        await app.sees("did you mean 'c'?")
+        form.query_one("#options0").value = "c=1"
+        form.query_one("#agent2").value = "thompson"
+        await app.press("enter")
+        assert (await app.reaches(WatchScreen)).lineup.agents == ["ucb1:c=1", "thompson"]
+        await app.sees("posterior")
+        assert "bound" in app.text()
+
+
+async def test_a_saved_run_is_listed_and_scrubs_with_keyframes(watch):
+    async with watch("open-room", "ucb-vi", "q-learning", episodes=200) as app:
+        await flat_out(app)
+        await app.sees("finished")
+        await app.press("s", "g")
+        await app.until(lambda: saved_replays() and list(Path().glob("*.gif")))
+        await app.press("escape")
+        await app.reaches(HomeScreen)
+        await app.press("tab")
+        await app.sees("Regret: ucb-vi")
+        await app.press("enter")
+        await app.reaches(ReplayScreen)
+        await app.press("end", "pageup", "1")
+        await app.sees("keyframe: ep")
+        assert 0.9 < app.screen.transport.position < 1
+        assert shown(app, "bonus").values is not None
+
+
+async def test_a_large_map_fits_and_then_zooms_and_scrolls(watch):
+    async with watch("rooms:size=90,horizon=999", "q-learning") as app:
+        assert "@" not in app.text()[app.text().index("\n") :]
+        await app.press(*"z" * 9, "i")
+        await app.sees("@")
+        await app.press(*["down"] * 40)
+        assert "@" not in app.text()
+
+
+async def test_help_the_palette_and_themes(watch):
+    async with watch("river-swim", "psrl") as app:
+        await app.sees("spring")
+        screen = app.screen
+        assert "Next episode" in [command.title for command in app.app.get_system_commands(screen)]
+        await app.press("question_mark")
+        assert (await app.reaches(HelpScreen)).keys["Pause or go on"] == ["space"]
+        await app.press("escape", "ctrl+t")
+        await app.until(lambda: not app.app.ink.dark)
+        await app.press("ctrl+p")
+        await app.until(lambda: app.screen is not screen)
+        await app.pilot.press(*"one step on")
+        await app.sees("Key: .")
+        await app.press("enter")
+        await app.until(lambda: screen.frame.moments[0].steps == 1)
+
+
+async def test_an_agent_that_hangs_never_blocks_the_keyboard(drive, write, monkeypatch):
+    monkeypatch.setattr(threading, "gate", threading.Event(), raising=False)
+    write("a.py", "import threading\nclass A:\n def __init__(s, p, r): threading.gate.wait(); 1 / 0")
+    async with drive(lambda: WatchScreen(Lineup(gridexplore.load("lake"), ["a.py::A"]))) as app:
+        await app.sees("getting ready")
+        await app.press("full_stop", "tab", "up", "z", "k", "question_mark")
+        await app.reaches(HelpScreen)
+        await app.press("escape")
+        threading.gate.set()
+        await app.sees("ZeroDivisionError")
+        assert isinstance(app.app.failure, AgentError)
+
+
+async def test_names_are_shown_as_plain_text(watch, grid):
+    async with watch(grid("S.G", name="a[/b [0]\x1b[31m"), "random") as app:
+        await app.sees(r"a[/b [0]\x1b[31m")
+
+
+async def test_meaning_does_not_rest_on_colour(watch, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with watch("four-rooms", "ucb-vi") as app:
+        await app.press(*["n"] * 15)
+        await app.until(lambda: app.screen.frame.episode >= 14)
+        assert set("@#G·░▒▓█") <= set("".join(app.text().splitlines()[2:15]))
+
+
+@pytest.mark.parametrize("level", ["key-door", "contexts", "river-swim", "linear-mdp"])
+@pytest.mark.parametrize("colours", ["full", "none"])
+async def test_every_width_is_drawn_within_its_room(watch, level, colours):
+    from rich.segment import Segment
+
+    from gridexplore.tui.ink import Ink
+
+    async with watch(level, "ucb-vi", "ps-vi", "random") as app:
+        await app.press("n", "n", "v", "p", "up")
+        await app.until(lambda: app.screen.frame.episode >= 1)
+        screen, ink = app.screen, Ink.of(True, colours)
+        for width in range(1, 201):
+            for widget in (screen.title_bar, screen.inspector, screen.plot, screen.timeline):
+                widget.paint(ink, width, 1 + width % 23)
+            lines = screen.stage.paint(ink, width, 1 + width * 7 % 50)
+            assert all(Segment.get_line_length(line) <= width for line in lines)
+        for size in ((1, 1), (7, 3), (33, 9), (80, 24)):
+            await app.pilot.resize_terminal(*size)
+        await app.sees("regret")
