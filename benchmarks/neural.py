@@ -135,7 +135,7 @@ def television_rows() -> Iterator[Row]:
 
 
 def deep_sea_rows() -> Iterator[Row]:
-    for size in range(10, 51, 2):
+    for size in *range(10, 31, 2), 40, 50:
         yield partial(deep_sea, size)
 
 

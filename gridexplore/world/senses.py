@@ -74,7 +74,8 @@ class Senses:
                 images[taken[:, 0] == 1, channel] = 0
         for coin, (row, column) in enumerate(grid.coins):
             images[taken[:, 1 + coin] == 1, :, row, column] = 0
-        images[np.arange(self._states), -1, *grid.cell[: self._states].T] = 1
+        rows, columns = grid.cell[: self._states].T
+        images[np.arange(self._states), -1, rows, columns] = 1
         return images
 
     @property

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
-from torch.optim.adam import adam
 
 # Gradients below this take steps in proportion to their size, so an error can die out instead of jittering.
 EPSILON = 1e-4
 
 
 class Adam:
-    """PyTorch's fused step, without its `Optimizer` class, which is slow to load and slows every step.
+    """PyTorch's fused kernel, called directly: `torch.optim` takes longer to prepare a step than to take it.
 
     There is no momentum. It makes values overshoot, and the max in their targets keeps every overshoot.
     """
@@ -21,17 +20,16 @@ class Adam:
         self._rate = rate
         self._means = [torch.zeros_like(parameter) for parameter in parameters]
         self._squares = [torch.zeros_like(parameter) for parameter in parameters]
-        self._steps = [parameter.new_zeros(()) for parameter in parameters]
 
-    def step(self, gradients: list[Tensor]) -> None:
-        adam(
+    def step(self, gradients: list[Tensor], number: Tensor) -> None:
+        """Steps are numbered from 1."""
+        torch._fused_adam_(
             self.parameters,
             gradients,
             self._means,
             self._squares,
             [],
-            self._steps,
-            fused=True,
+            [number] * len(gradients),
             amsgrad=False,
             beta1=0.0,
             beta2=0.999,
@@ -42,9 +40,10 @@ class Adam:
         )
 
 
-def descend(loss: Tensor, optimisers: Sequence[Adam]) -> None:
-    """One backward pass, and a step of each optimiser."""
-    gradients = iter(torch.autograd.grad(loss, [p for each in optimisers for p in each.parameters]))
+def descend(losses: Tensor, weights: Tensor, optimisers: Sequence[Adam], number: Tensor) -> None:
+    """One backward pass from the weighted sum of the losses, and a step of each optimiser."""
+    parameters = [parameter for optimiser in optimisers for parameter in optimiser.parameters]
+    gradients = iter(torch.autograd.grad(losses, parameters, weights))
     with torch.no_grad():
         for optimiser in optimisers:
-            optimiser.step([next(gradients).contiguous() for _ in optimiser.parameters])
+            optimiser.step([next(gradients).contiguous() for _ in optimiser.parameters], number)

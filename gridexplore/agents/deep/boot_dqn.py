@@ -9,9 +9,9 @@ from numpy.random import Generator
 from torch import Tensor
 
 from gridexplore.agents.choosing import uniform_choice
-from gridexplore.agents.deep.dqn import DqnChooser, DqnLearner, td_error
+from gridexplore.agents.deep.dqn import DqnChooser, DqnLearner, td_loss
 from gridexplore.agents.deep.learner import Chooser, Lesson, Setting
-from gridexplore.agents.deep.networks import FixedMlp
+from gridexplore.agents.deep.networks import Frozen, random_mlp
 from gridexplore.agents.deep.options import BootDqn
 from gridexplore.agents.protocol import Layers
 from gridexplore.arrays import Floats
@@ -24,7 +24,7 @@ class BootLearner(DqnLearner):
         stack = setting.stack.repeated(recipe.heads)
         super().__init__(recipe, setting._replace(stack=stack))
         sizes = recipe.layer_sizes(setting.retina.size, setting.problem.actions)
-        self._prior = FixedMlp(stack, sizes, recipe.prior)
+        self._prior = Frozen(random_mlp(stack, sizes, recipe.prior))
         self._bit = (2 ** torch.arange(recipe.heads, device=stack.device))[:, None]
 
     def chooser(self, rng: Generator) -> Chooser:
@@ -38,8 +38,8 @@ class BootLearner(DqnLearner):
         shared = Lesson(*map(self._for_each_head, lesson))
         values = self.q(shared.seen) + self._prior(shared.seen)
         next_values = self.target(shared.next_seen) + self._prior(shared.next_seen)
-        errors = self._by_seed(td_error(values, next_values, shared, self.recipe.gamma))
-        return (errors.square() * (lesson.lot.long()[:, None] & self._bit > 0)).sum(1)
+        losses = self._by_seed(td_loss(values, next_values, shared, self.recipe.gamma))
+        return (losses * (lesson.lot.long()[:, None] & self._bit > 0)).sum(1)
 
     def _for_each_head(self, by_seed: Tensor) -> Tensor:
         return by_seed[:, None].expand(-1, self.recipe.heads, *by_seed.shape[1:]).flatten(0, 1)

@@ -11,7 +11,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from gridexplore.agents.deep.dqn import DqnChooser, DqnLearner, td_error
+from gridexplore.agents.deep.dqn import DqnChooser, DqnLearner, td_loss
 from gridexplore.agents.deep.learner import Chooser, Lesson, Setting
 from gridexplore.agents.deep.options import CuriousDqn
 from gridexplore.agents.protocol import Layers
@@ -39,14 +39,17 @@ class CuriousLearner(DqnLearner):
         super().__init__(recipe, setting)
         self.novelty = recipe.build_novelty(setting)
         self.ceiling = _ceiling(recipe, setting)
+        self.needs_even_weights = self.novelty.needs_even_weights
         self.optimisers += self.novelty.optimisers
 
     def chooser(self, rng: Generator) -> Chooser:
         return CuriousChooser(self, rng)
 
     def read(self, seen: Tensor, steps: Tensor) -> Tensor:
-        values = self.q(seen)
-        return torch.stack([values, *(each.expand_as(values) for each in self.novelty.read(seen, steps))], 2)
+        values, novelty = self.q(seen), self.novelty.read(seen, steps)
+        if self.recipe.preset == "textbook":
+            novelty = [each.expand_as(values) for each in novelty]
+        return torch.stack([values, *novelty], dim=2)
 
     def loss(self, lesson: Lesson) -> Tensor:
         with torch.no_grad():
@@ -56,8 +59,9 @@ class CuriousLearner(DqnLearner):
             else:
                 novelty = self.novelty.read(lesson.next_seen, lesson.steps)[0]
                 next_values += bonus(next_values, lesson.beta[..., None] * novelty, self.ceiling)
-        error = td_error(self.q(lesson.seen), next_values, lesson, self.recipe.gamma)
-        return error.square() + self.novelty.loss(lesson)
+        return td_loss(self.q(lesson.seen), next_values, lesson, self.recipe.gamma) + self.novelty.loss(
+            lesson
+        )
 
 
 class CuriousChooser(DqnChooser):

@@ -6,19 +6,20 @@ It bootstraps through the horizon's cut, which is no fact about the state, but n
 import torch
 from numpy.random import Generator
 from torch import Tensor
+from torch.nn.functional import mse_loss
 
 from gridexplore.agents.choosing import epsilon_greedy_choice, greedy_policy
 from gridexplore.agents.deep.learner import Chooser, Learner, Lesson, Setting, of_action
-from gridexplore.agents.deep.networks import HeadedMlp
+from gridexplore.agents.deep.networks import Frozen, HeadedMlp
 from gridexplore.agents.deep.options import Dqn
 from gridexplore.agents.protocol import Layers
 from gridexplore.arrays import Floats
 
 
-def td_error(values: Tensor, next_values: Tensor, lesson: Lesson, gamma: float) -> Tensor:
-    """Q(s, a) - r - γ·max Q(s′, ·), from values of shape [member, row, action]."""
+def td_loss(values: Tensor, next_values: Tensor, lesson: Lesson, gamma: float) -> Tensor:
+    """(Q(s, a) - r - γ·max Q(s′, ·))², from values of shape [member, row, action]."""
     target = torch.addcmul(lesson.reward, lesson.going_on, next_values.amax(2), value=gamma)
-    return of_action(values, lesson.action) - target.detach()
+    return mse_loss(of_action(values, lesson.action), target, reduction="none")
 
 
 class DqnLearner(Learner):
@@ -27,7 +28,7 @@ class DqnLearner(Learner):
         self.setting = setting
         actions = setting.problem.actions
         self.q = HeadedMlp(setting.stack, recipe.layer_sizes(setting.retina.size, actions), actions)
-        self.target = self.q.frozen_copy()
+        self.target = Frozen(self.q, recipe.batch * recipe.target_every)
         self.optimisers = self.q.optimisers(recipe.rate)
 
     def chooser(self, rng: Generator) -> Chooser:
@@ -37,9 +38,7 @@ class DqnLearner(Learner):
         return self.q(seen)[:, :, None]
 
     def loss(self, lesson: Lesson) -> Tensor:
-        return td_error(
-            self.q(lesson.seen), self.target(lesson.next_seen), lesson, self.recipe.gamma
-        ).square()
+        return td_loss(self.q(lesson.seen), self.target(lesson.next_seen), lesson, self.recipe.gamma)
 
     def after_update(self, updates: int) -> None:
         if updates % self.recipe.target_every == 0:

@@ -26,6 +26,8 @@ class Launcher:
         self._on_device = [tensor.to(device) for tensor in self._on_host]
         self._stream = torch.cuda.Stream() if device == "cuda" else None  # type: ignore[no-untyped-call]
         self._calls = 0
+        # Once it has freed a large block, glibc keeps freed memory, and calls stop faulting it in anew.
+        np.empty(30_000_000, np.uint8)
 
     def __call__(self) -> Tensor:
         """The result is valid until the next call."""

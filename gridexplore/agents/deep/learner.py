@@ -35,7 +35,7 @@ class Lesson(NamedTuple):
     next_seen: Tensor
     going_on: Tensor  # 0 after an ending, and 1 otherwise, also where the time ran out
     lot: Tensor  # random bits that stay with a transition
-    weight: Tensor  # under which all remembered steps count alike, and discoveries not again
+    weight: Tensor  # see `Replay.sample`
     beta: Tensor  # [seed, 1]
     steps: Tensor  # [seed, 1], taken so far
 
@@ -70,6 +70,7 @@ class Learner:
     """The networks of all seeds. On CUDA `read` and `loss` are captured, so they only launch kernels."""
 
     optimisers: list[Adam]
+    needs_even_weights = False  # see `Replay.sample`
 
     def chooser(self, rng: Generator) -> Chooser:
         raise NotImplementedError

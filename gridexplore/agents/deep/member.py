@@ -40,7 +40,8 @@ class Member:
         picture = self.television.picture(state)
         self.television.follow(action, next_state)
         next_picture, lot = self.television.picture(next_state), uniform_choice(2**LOT_BITS, self._rng)
-        self.last = Transition(state, picture, action, reward, next_state, next_picture, ended, lot)
+        reward /= self._team.reward_unit
+        self.last = Transition(state, picture, action, reward, next_state, next_picture, not ended, lot)
         self.discovered = self._rng.random() < self.chooser.novelty(self._team.readings[self._index], action)
         self.steps += 1
 

@@ -1,9 +1,9 @@
 """Many small networks of one shape, stacked so that one matrix product serves them all."""
 
 import copy
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Self
 
 import numpy as np
 import torch
@@ -56,20 +56,11 @@ class Mlp:
 
     def look_up(self, table: Tensor, hot: Tensor) -> Tensor:
         """The product of one-hot inputs with a [member, input, column] table."""
-        return torch.embedding(table.flatten(0, 1), hot + self._first_rows)
+        return torch.embedding(table.flatten(0, 1), hot + self._first_rows if len(table) > 1 else hot)
 
     def optimisers(self, rate: float) -> list[Adam]:
         """Later layers serve every state at once, so they take smaller steps."""
         return [Adam(self.weights[:1], rate), Adam(self.weights[1:], rate * _SHARED_RATE)]
-
-    def frozen_copy(self) -> Self:
-        frozen = copy.copy(self)
-        frozen.weights = [weight.detach().clone() for weight in self.weights]
-        return frozen
-
-    def load(self, other: "Mlp") -> None:
-        for mine, theirs in zip(self.weights, other.weights, strict=True):
-            mine.copy_(theirs.detach())
 
 
 class HeadedMlp(Mlp):
@@ -89,17 +80,36 @@ class HeadedMlp(Mlp):
         self.weights[-1].mul_(connected).requires_grad_().register_hook(connected.mul)  # type: ignore[no-untyped-call]
 
 
-class FixedMlp(Mlp):
-    """Random networks that are never trained, so each one-hot input's outputs are worked out only once."""
+class Frozen:
+    """A copy of a network that is not trained, with a last function on its outputs.
 
-    def __init__(self, stack: Stack, sizes: Sequence[int], output_sd: float) -> None:
-        super().__init__(stack, sizes, 1.0, output_sd * (2 / sizes[-2]) ** 0.5)
-        self._answers: Tensor | None = None
+    If it is asked about more one-hot rows in its life than there are states, it works out each state once.
+    """
+
+    def __init__(
+        self, network: Mlp, rows: float = math.inf, finish: Callable[[Tensor], Tensor] = Tensor.detach
+    ) -> None:
+        self._network = copy.copy(network)
+        self._network.weights = [weight.detach().clone() for weight in network.weights]
+        self._tabulates = rows >= network.weights[0].shape[1]
+        self._finish = finish
+        self._table: Tensor | None = None
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        if inputs.is_floating_point():
-            return super().__call__(inputs)
-        if self._answers is None:
-            members, size, _ = self.weights[0].shape
-            self._answers = super().__call__(torch.arange(size).expand(members, size))
-        return self.look_up(self._answers, inputs)
+        if inputs.is_floating_point() or not self._tabulates:
+            return self._finish(self._network(inputs))
+        if self._table is None:
+            members, states, _ = self._network.weights[0].shape
+            self._table = self._finish(self._network(torch.arange(states).expand(members, states)))
+        return self._network.look_up(self._table, inputs)
+
+    def load(self, network: Mlp) -> None:
+        """Start a new life. The weights stay in place, where a captured graph will look for them."""
+        for mine, theirs in zip(self._network.weights, network.weights, strict=True):
+            mine.copy_(theirs.detach())
+        self._table = None
+
+
+def random_mlp(stack: Stack, sizes: Sequence[int], output_sd: float) -> Mlp:
+    """Networks whose outputs differ from one input to the next with about this deviation."""
+    return Mlp(stack, sizes, 1.0, output_sd * (2 / sizes[-2]) ** 0.5)

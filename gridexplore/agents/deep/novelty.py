@@ -22,6 +22,7 @@ class Novelty:
     """By default, novelty is that of a state and action. With `preset=textbook`, it is that of an arrival."""
 
     optimisers: list[Adam]
+    needs_even_weights = False  # see `Replay.sample`
     extras: tuple[str, ...] = ()  # the names of further layers
 
     def read(self, seen: Tensor, steps: Tensor) -> list[Tensor]:

@@ -67,8 +67,6 @@ class RndDqn(CuriousDqn, frozen=True, kw_only=True):
 class CountDqn(CuriousDqn, frozen=True, kw_only=True):
     """DQN drawn to low pseudo-counts, which come from a learned density."""
 
-    novelty_rate: NoveltyRate = 0.03
-
     def network_sizes(self, problem: Problem) -> tuple[int, int]:
         return 2, problem.actions
 

@@ -31,6 +31,7 @@ def count_bonus(count: Tensor) -> Tensor:
 
 
 class PseudoCounts(Novelty):
+    needs_even_weights = True
     extras = ("pseudo-count",)
 
     def __init__(self, recipe: CountDqn, setting: Setting) -> None:

@@ -15,10 +15,10 @@ class Transition(NamedTuple):
     state: int = 0
     picture: int = 0
     action: int = 0
-    reward: float = 0.0
+    reward: float = 0.0  # in reward units
     next_state: int = 0
     next_picture: int = 0
-    ended: bool = False  # never by the time limit
+    going_on: bool = True  # false after an ending, but not where the time ran out
     lot: int = 0  # random bits, drawn once
 
 
@@ -34,6 +34,7 @@ class Replay:
         self._capacity = capacity
         self._rows = np.zeros((2 * capacity, len(rngs), len(Transition._fields)), np.float32)
         self._discoveries = np.zeros((len(rngs), 1), np.int64)
+        self._seeds = np.arange(len(rngs))[:, None]
         self._recency = recency
         self._priority = priority
         self._rngs = rngs
@@ -49,11 +50,12 @@ class Replay:
             self._rows[self._capacity + self._discoveries[seed, 0] % self._capacity, seed] = row[seed]
             self._discoveries[seed] += 1
 
-    def sample(self, out: NDArray[np.float32], weights: NDArray[np.float32]) -> None:
-        """Fill [seed, row, field]. The first rows are the steps since the last call, and the next have
-        log-uniform ages, so that a step has its effect at once.
+    def sample(self, out: NDArray[np.float32], weights: NDArray[np.float32], *, even: bool) -> None:
+        """Fill [seed, row, field] and [seed, row].
 
-        Under the `weights`, [seed, row], every remembered step counts alike.
+        The first rows are the steps since the last call, and the next have log-uniform ages, so that a step
+        has its effect at once. A row drawn as a discovery has the weight 0. The others have 1, or if `even`,
+        weights under which every remembered step counts alike.
         """
         seeds, rows, fields = out.shape
         held = min(self.added, self._capacity)
@@ -71,7 +73,9 @@ class Replay:
         ordinary = ages < held
         discovery = self._capacity + ((draws - held) / (self._priority or 1)).astype(np.int64)
         places = np.where(ordinary, (self.added - 1 - ages) % self._capacity, discovery)
-        self._rows.reshape(-1, fields).take(places * seeds + np.arange(seeds)[:, None], 0, out, "clip")
-        recent_chance = np.log1p(1 / (ages + 1)) / math.log1p(held)
-        draws_expected = (ages < newest) + (recent - newest) * recent_chance + (rows - recent) / tickets
-        weights[:] = ordinary * (rows / held) / draws_expected
+        self._rows.reshape(-1, fields).take(places * seeds + self._seeds, 0, out, "clip")
+        weights[:] = ordinary
+        if even:
+            recent_chance = np.log1p(1 / (ages + 1)) / math.log1p(held)
+            expected = (ages < newest) + (recent - newest) * recent_chance + (rows - recent) / tickets
+            weights *= rows / held / expected

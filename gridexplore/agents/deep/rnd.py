@@ -6,9 +6,10 @@ say whether it has been tried. Outputs for the state learn slowly, and say how f
 
 import torch
 from torch import Tensor
+from torch.nn.functional import mse_loss
 
-from gridexplore.agents.deep.learner import Lesson, Setting, of_action
-from gridexplore.agents.deep.networks import FixedMlp, HeadedMlp
+from gridexplore.agents.deep.learner import Lesson, Setting
+from gridexplore.agents.deep.networks import Frozen, HeadedMlp, random_mlp
 from gridexplore.agents.deep.novelty import Novelty, combine
 from gridexplore.agents.deep.options import RND_OUTPUTS, RndDqn
 
@@ -16,32 +17,33 @@ _STATE_PACE = 0.15  # the error of a state fades over some tens of visits
 
 
 class Rnd(Novelty):
+    """The first head of outputs is the state's, and each action has one of the others."""
+
     def __init__(self, recipe: RndDqn, setting: Setting) -> None:
         self._textbook = recipe.preset == "textbook"
-        heads = 1 if self._textbook else 1 + setting.problem.actions
+        stack, heads = setting.stack, 1 if self._textbook else 1 + setting.problem.actions
         sizes = recipe.layer_sizes(setting.retina.size, RND_OUTPUTS * heads)
-        self._fixed = FixedMlp(setting.stack, sizes, output_sd=1.0)
-        self._predictor = HeadedMlp(setting.stack, sizes, heads, first_sd=0.3, last_sd=0.25)
-        # The state's outputs learn from each step once, when it is new, so their error follows the count.
-        is_new = torch.arange(recipe.batch, device=setting.stack.device) < recipe.update_every
-        self._state_pace = _STATE_PACE * is_new
+        # With targets of ±1, whatever is unseen has an error near 1, and never a lucky 0.
+        self._fixed = Frozen(random_mlp(stack, sizes, 1.0), finish=Tensor.sign)
+        self._predictor = HeadedMlp(stack, sizes, heads, last_sd=0.25)
         self.optimisers = self._predictor.optimisers(recipe.novelty_rate)
+        # The state's head learns from each step once, while it is new, so its error follows the count.
+        self._pace = torch.zeros(len(stack.rngs), recipe.batch, heads, device=stack.device)
+        self._pace[:, : recipe.update_every, 0] = _STATE_PACE
+        self._mean_by_head = torch.full((RND_OUTPUTS,), 1 / RND_OUTPUTS, device=stack.device)
 
     def read(self, seen: Tensor, steps: Tensor) -> list[Tensor]:
         errors = self._errors(seen)
-        if self._textbook:
-            return [errors]
-        return [combine(errors[..., 1:], errors[..., :1])]
+        return [errors if self._textbook else combine(errors[..., 1:], errors[..., :1])]
 
     def loss(self, lesson: Lesson) -> Tensor:
         if self._textbook:
             return self._errors(lesson.next_seen).squeeze(2)
-        errors = self._errors(lesson.seen)
         # Discoveries have no weight: replayed so often, a single visit would look like hundreds.
-        of_pair = of_action(errors, lesson.action + 1) * lesson.weight.sign()
-        return of_pair + errors[..., 0] * self._state_pace
+        pace = self._pace.scatter(2, lesson.action[..., None] + 1, lesson.weight[..., None])
+        return (self._errors(lesson.seen) * pace).sum(2)
 
     def _errors(self, seen: Tensor) -> Tensor:
-        """[seed, row, head]. With targets of ±1, whatever is unseen has an error near 1, never a lucky 0."""
-        misses = self._predictor(seen) - self._fixed(seen).sign()
-        return misses.square().view(*misses.shape[:2], -1, RND_OUTPUTS).mean(3)
+        """[seed, row, head]."""
+        squares = mse_loss(self._predictor(seen), self._fixed(seen), reduction="none")
+        return squares.view(-1, RND_OUTPUTS).mv(self._mean_by_head).view(*seen.shape[:2], -1)

@@ -38,18 +38,21 @@ class Team:
             Member(self, index, self.learner.chooser(rng), problem.senses.television(rng), rng)
             for index, (problem, rng) in enumerate(zip(problems, rngs, strict=True))
         ]
-        self.reader = Launcher(self._read, [(3, seeds, 1)], device)
-        lesson_shapes = [(seeds, recipe.batch, len(Transition._fields)), (seeds, recipe.batch), (3, seeds, 1)]
-        self.updater = Launcher(self._update, lesson_shapes, device)
-        self._learning = np.ones((seeds, 1), np.float32)
+        self.reader = Launcher(self._read, [(seeds, 1)] * 3, device)
+        rows = seeds, recipe.batch
+        shapes = [(*rows, len(Transition._fields)), rows, rows, (seeds, 1), (seeds, 1), ()]
+        self.updater = Launcher(self._update, shapes, device)
+        self.reward_unit = self._setting.reward_unit
+        self._loss_weights = self.updater.inputs[2]
+        self._loss_weights[:] = 1 / recipe.batch
         self._looked_at: Sequence[int] = ()
         self._survey: NDArray[np.float32] | None = None
 
     def look(self, states: Sequence[int]) -> None:
         """Read the networks at the state that each seed is in."""
         pictures = [member.television.picture(s) for member, s in zip(self.members, states, strict=True)]
-        (inputs,) = self.reader.inputs
-        inputs[0, :, 0], inputs[1, :, 0], inputs[2] = states, pictures, self._replay.added
+        state, picture, steps = self.reader.inputs
+        state[:, 0], picture[:, 0], steps[:] = states, pictures, self._replay.added
         self.readings: Floats = self.reader().cpu().numpy()[:, 0].astype(np.float64)
         self._looked_at = states
 
@@ -61,22 +64,22 @@ class Team:
         self._looked_at, self._survey = (), None
         updates, waiting = divmod(self._replay.added, self._recipe.update_every)
         if not waiting:
-            transitions, weights, (beta, steps, learning) = self.updater.inputs
-            self._replay.sample(transitions, weights)
+            transitions, weights, _, beta, steps, number = self.updater.inputs
+            self._replay.sample(transitions, weights, even=self.learner.needs_even_weights)
             beta[:, 0] = [member.chooser.beta for member in self.members]
-            steps[:], learning[:] = self._replay.added, self._learning
+            steps[:], number[()] = self._replay.added, updates
             self.updater()
             self.learner.after_update(updates)
 
     def retire(self, index: int) -> None:
         """Leave a finished seed's networks as they are while the others go on."""
-        self._learning[index] = 0
+        self._loss_weights[index] = 0
 
     def survey(self, index: int) -> Floats:
         """One seed's readings of every state, [state, quantity, action]."""
         if self._survey is None:
             self._survey = self._read_every_state()
-        readings = self._survey[index].astype(np.float64)
+        readings: Floats = self._survey[index].astype(np.float64)
         if self._looked_at:  # a product of another shape rounds differently
             readings[self._looked_at[index]] = self.readings[index]
         return readings
@@ -88,30 +91,27 @@ class Team:
             inputs = np.empty((3, len(self.members), len(some)), np.float32)
             inputs[0], inputs[2] = some, [[member.steps] for member in self.members]
             inputs[1] = [[member.television.picture(state) for state in some] for member in self.members]
-            pieces.append(self._read(torch.from_numpy(inputs).to(self._setting.stack.device)).cpu().numpy())
+            pieces.append(self._read(*torch.from_numpy(inputs).to(self._setting.stack.device)).cpu().numpy())
         return np.concatenate(pieces, axis=1)
 
-    @torch.no_grad()
-    def _read(self, inputs: Tensor) -> Tensor:
-        states, pictures, steps = inputs.unbind()
+    @torch.inference_mode()
+    def _read(self, states: Tensor, pictures: Tensor, steps: Tensor) -> Tensor:
         return self.learner.read(self._setting.retina(states, pictures), steps)
 
-    @torch.enable_grad()  # type: ignore[no-untyped-call]
-    def _update(self, transitions: Tensor, weights: Tensor, by_seed: Tensor) -> Tensor:
-        state, picture, action, reward, next_state, next_picture, ended, lot = transitions.unbind(2)
-        beta, steps, learning = by_seed.unbind()
-        retina = self._setting.retina
-        lesson = Lesson(
-            seen=retina(state, picture),
-            action=action.long(),
-            reward=reward / self._setting.reward_unit,
-            next_seen=retina(next_state, next_picture),
-            going_on=1 - ended,
-            lot=lot,
-            weight=weights,
-            beta=beta,
-            steps=steps,
+    @torch.enable_grad()
+    def _update(
+        self,
+        transitions: Tensor,
+        weights: Tensor,
+        loss_weights: Tensor,
+        beta: Tensor,
+        steps: Tensor,
+        number: Tensor,
+    ) -> Tensor:
+        state, picture, action, reward, next_state, next_picture, going_on, lot = transitions.unbind(2)
+        seen, next_seen = self._setting.retina(state, picture), self._setting.retina(next_state, next_picture)
+        losses = self.learner.loss(
+            Lesson(seen, action.long(), reward, next_seen, going_on, lot, weights, beta, steps)
         )
-        loss = (self.learner.loss(lesson) * (learning / self._recipe.batch)).sum()
-        descend(loss, self.learner.optimisers)
-        return loss.detach()
+        descend(losses, loss_weights, self.learner.optimisers, number)
+        return losses.detach()
