@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import tomli_w
 from harness import Scorecard, baseline, level
 
 import gridexplore
@@ -58,8 +59,6 @@ def mazes(card: Scorecard) -> None:
 
 def rescaled(folder: Path) -> dict[str, str]:
     """The four levels and two arms as they are, with rewards times 100, and with rewards made negative."""
-    import tomli_w
-
     tables = {}
     for name in LEVELS:
         plain = gridexplore.load(level(name)).table()

@@ -146,6 +146,14 @@ def _alternatives(kind: inspect.Type) -> list[inspect.Type]:
     return [kind]
 
 
+def without_version(table: dict[str, Any]) -> dict[str, Any]:
+    """A level or suite may state its format's version. There has only been the one."""
+    keys = lower_keys(table)
+    if (version := keys.pop("version", 1)) != 1:
+        raise FieldError("version", f"this release reads version 1, not {version!r}; upgrade gridexplore")
+    return keys
+
+
 def lower_keys(table: Mapping[str, Any], path: str = "") -> dict[str, Any]:
     """Keys are read in either letter case, and with - for _."""
     lowered: dict[str, Any] = {}

@@ -38,8 +38,8 @@ class Bench:
         self._store = out and Store.claim(out, experiment)
         self._overwrite = overwrite or bool(self._store and self._store.resumed)
         self._tasks = [task for row in range(len(self.results)) for task in self._tasks_left(row)]
-        # Neural batches are the longest, so they go first and the others fill in around them.
-        self._tasks.sort(key=lambda task: not task.entry.agent.recipe.neural)
+        # Neural batches are the longest, so they go first. The rest go by seed, so that all curves grow together.
+        self._tasks.sort(key=lambda task: (not task.entry.agent.recipe.neural, task.seeds[0]))
 
     @property
     def done(self) -> int:

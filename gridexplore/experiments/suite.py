@@ -22,6 +22,7 @@ from gridexplore.options import (
     convert,
     join_options,
     split_options,
+    without_version,
 )
 from gridexplore.textfiles import parse_toml, place_in_toml, read_text
 
@@ -68,7 +69,7 @@ def read_suite(name: str) -> tuple[Suite, Path]:
     text = ""
     try:
         text = read_text(Path(name) if is_file(name) else builtins[name.lower()])
-        table = parse_toml(text)
+        table = without_version(parse_toml(text))
         if "kind" in table:
             raise InputError(f"this is a level, not a suite; pass it as -l {name}")
         suite = convert(table, Suite)

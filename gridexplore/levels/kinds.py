@@ -8,7 +8,7 @@ from gridexplore.errors import FieldError, suggest
 from gridexplore.levels import bandit, grid, mdp, sea
 from gridexplore.levels.generators import arms, deep_sea, grids, low_rank
 from gridexplore.levels.kind import Kind
-from gridexplore.options import convert, lower_keys
+from gridexplore.options import convert, without_version
 
 KINDS: dict[str, type[Kind]] = {
     "grid": grid.Grid,
@@ -37,7 +37,7 @@ def kind_name(keys: Kind) -> str:
 
 
 def from_table(table: dict[str, Any]) -> Kind:
-    keys = lower_keys(table)
+    keys = without_version(table)
     if "kind" not in keys:
         raise FieldError("", 'missing key `kind`, such as kind = "grid" or kind = "bandit"')
     kind = str(keys.pop("kind")).lower()

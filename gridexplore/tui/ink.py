@@ -16,7 +16,7 @@ Line = list[Segment]
 Colours = Literal["full", "few", "none"]
 
 _RAMP = "░▒▓█"
-_TEXTURES = {Paint.WALL: "#", Paint.FOG: " "}
+_TEXTURES = {Paint.WALL: "#", Paint.FOG: "░"}
 # The nearest of a terminal's own sixteen colours, so that none is rounded to grey.
 _FEW = {
     "viridis": "#00aaaa",
@@ -103,7 +103,7 @@ class Ink:
             )
         if paint >= Paint.HAZARD:
             return " ", self._glyph_style(colour_map, paint)
-        return _TEXTURES.get(Paint(paint), " "), self.faint
+        return _TEXTURES.get(Paint(paint), " "), self.edge if paint == Paint.FOG else self.faint
 
     def _glyph_style(self, colour_map: str, paint: int) -> Style:
         if self.colours == "none":

@@ -97,6 +97,7 @@ def test_an_mdp_drops_states_that_cannot_be_reached():
         ({"kind": "bandit", "means": [0.5], "sd": 1}, "only applies"),
         ({"kind": "bandit", "means": [float("nan")]}, "finite"),
         ({"kind": "bandit", "means": [0.5], "noise": "gausian"}, "did you mean 'gaussian'"),
+        ({"kind": "bandit", "means": [0.5], "version": 2}, "upgrade gridexplore"),
         ({"kind": "bandet"}, "did you mean 'bandit'"),
         ({"kind": "contextual-bandit", "means": [[0], [0, 1]]}, "same length"),
         ({"kind": "contextual-bandit", "means": [[0], [1]], "chances": [0.5, 0.6]}, "add up to 1.1"),

@@ -64,7 +64,7 @@ def paint_arms(arms: Arms, rows: ArmRows, width: int, ink: Ink, colour: Style) -
         lines += [[Segment(" " * left, ink.text), *below], []][: rows.pitch - 1]
     low, high = (f"{end:g}" for end in arms.reward_range)
     hidden = len(arms.pulls) - len(rows.arms)
-    more = f" +{hidden}" if hidden else ""
+    more = f" {hidden} more" if hidden else ""
     lines.append([Segment(f"{more:<{left}}{low}{high:>{max(axis.width - len(low), 0)}}", ink.faint)])
     return [*lines, _key(arms, width, ink)]
 

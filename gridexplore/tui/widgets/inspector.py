@@ -91,6 +91,8 @@ class Inspector(Canvas):
         if last := moment.last:
             action = view.level.world.action_names[last.action]
             lines += [[]] * (height > 14)
+            if last.state != state:
+                lines += prose(f"Last, at {_place(view, last.state)}:", ink.faint)
             lines += prose(
                 f"Took {action}, got {last.reward:.3g}, lost {short_number(last.regret)}.", ink.strong
             )

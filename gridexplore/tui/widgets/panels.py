@@ -94,7 +94,7 @@ class Panel:
         """How well it shows at this size."""
         world = self.view.level.world
         if self.view.is_arms:
-            return min(width / 50, 1.2) * min(height / (world.actions + 2), 1.2)
+            return min(width / 50, 1.2) * min(height / (world.actions + 2), 1.1) ** 3
         if isinstance(world.scene, GraphScene) and (cards := Cards.fitting(world.states, width, height)):
             return min(cards.width, 9) * cards.across + cards.block
         return -fitting_zoom(ink, self.view.board.shape, width, height)

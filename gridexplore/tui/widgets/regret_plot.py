@@ -64,7 +64,8 @@ class RegretPlot(Canvas):
 
 def _dots(curve: Floats, rows: int, columns: int) -> Ints:
     """The Braille bits of each character, for a rising curve within the unit square."""
-    x = np.linspace(0, curve[-1, 0], 2 * columns + 4 * rows)
+    steep = np.interp(np.linspace(curve[0, 1], curve[-1, 1], 4 * rows), curve[:, 1], curve[:, 0])
+    x = np.concatenate([np.linspace(0, curve[-1, 0], 2 * columns), steep])
     across = np.rint(x * (2 * columns - 1)).astype(int)
     down = np.rint((1 - np.interp(x, *curve.T).clip(0, 1)) * (4 * rows - 1)).astype(int)
     bits = np.zeros((rows, columns), np.int64)
