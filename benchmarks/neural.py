@@ -23,7 +23,7 @@ from gridexplore.runs.batch import Batch
 from gridexplore.runs.run import Run, final_stretch
 
 EPISODES = 1000
-TV_EPISODES = 500
+TV_EPISODES = 300
 SEA_EPISODES = 10_000
 SOLVED_BELOW = 0.1
 LONG_PATH = 30

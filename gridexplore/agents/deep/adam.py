@@ -13,6 +13,7 @@ class Adam:
     """PyTorch's fused kernel, called directly: `torch.optim` takes longer to prepare a step than to take it.
 
     There is no momentum. It makes values overshoot, and the max in their targets keeps every overshoot.
+    Steps never grow back (AMSGrad, Reddi et al. 2018), or a settled agent would fall into bursts of noise.
     """
 
     def __init__(self, parameters: Sequence[Tensor], rate: float) -> None:
@@ -20,6 +21,7 @@ class Adam:
         self._rate = rate
         self._means = [torch.zeros_like(parameter) for parameter in parameters]
         self._squares = [torch.zeros_like(parameter) for parameter in parameters]
+        self._peaks = [torch.zeros_like(parameter) for parameter in parameters]
 
     def step(self, gradients: list[Tensor], number: Tensor) -> None:
         """Steps are numbered from 1."""
@@ -28,9 +30,9 @@ class Adam:
             gradients,
             self._means,
             self._squares,
-            [],
+            self._peaks,
             [number] * len(gradients),
-            amsgrad=False,
+            amsgrad=True,
             beta1=0.0,
             beta2=0.999,
             lr=self._rate,

@@ -59,9 +59,8 @@ class CuriousLearner(DqnLearner):
             else:
                 novelty = self.novelty.read(lesson.next_seen, lesson.steps)[0]
                 next_values += bonus(next_values, lesson.beta[..., None] * novelty, self.ceiling)
-        return td_loss(self.q(lesson.seen), next_values, lesson, self.recipe.gamma) + self.novelty.loss(
-            lesson
-        )
+        losses = td_loss(self.q(lesson.seen), next_values, lesson, self.recipe.gamma)
+        return losses + self.novelty.loss(lesson)
 
 
 class CuriousChooser(DqnChooser):

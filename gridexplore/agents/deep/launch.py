@@ -1,5 +1,6 @@
 """Running one fixed piece of tensor code many times, with new inputs from the host each time."""
 
+import gc
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -54,6 +55,7 @@ class Launcher:
             torch.cuda.synchronize()
             return result
         if self.graph is None:
+            gc.collect()  # or an old graph might be destroyed in the middle of the capture
             self.graph = torch.cuda.CUDAGraph()
             with torch.cuda.graph(self.graph, stream=stream, capture_error_mode="thread_local"):
                 self._result = self._function(*self._on_device)

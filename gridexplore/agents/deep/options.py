@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from gridexplore.agents.deep.learner import Learner, Setting
     from gridexplore.agents.deep.novelty import Novelty
 
-RND_OUTPUTS = 8  # for each action
+RND_OUTPUTS = 8  # for the state, and as many for each action
 ICM_FEATURES = 8
 BUMPS = 12  # along the dial, in DDPG's critic
 

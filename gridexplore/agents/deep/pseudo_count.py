@@ -1,8 +1,8 @@
 """Pseudo-counts from a learned density (Bellemare et al. 2016): n = ρ·(1 - ρ′)/(ρ′ - ρ), b = 1/√(n + 0.01).
 
-A network gives ln ρ(s, a), and is fitted by maximum likelihood. ρ′ is the density after that fit has taken in
-one more sight of the pair. A plain gradient step would make n a measure of the step size; a natural-gradient
-step mixes the new point in with weight 1/(t + 1), so that n is in visits.
+A network gives ln ρ(s, a), and is fitted by maximum likelihood. ρ′ is what that fit would give after one more
+sight of the pair, which it mixes in with the weight of one step. Taking ρ′ from a trial gradient step would
+make n a measure of the step size. This way n is in visits, and comes to ρ times the steps taken.
 """
 
 import math

@@ -53,7 +53,7 @@ class NeuralRecipe(EpsilonRecipe, frozen=True, kw_only=True):
         weights = self.width * (inputs + (self.depth - 1) * self.width + outputs)
         activations = self.batch * (inputs + 2 * self.depth * self.width + 4 * outputs)
         # Beside each weight are its gradient, Adam's averages, and a target's or a fixed network's weight.
-        floats = networks * (6 * weights + activations + problem.states * outputs) + observations
+        floats = networks * (7 * weights + activations + problem.states * outputs) + observations
         return 4 * (floats + 16 * self.replay_rows(problem) + 16 * problem.states * problem.actions)
 
     def replay_rows(self, problem: Problem) -> int:

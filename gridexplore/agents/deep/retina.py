@@ -65,7 +65,7 @@ class Retina:
         if self._pixels is None:
             return self(states, lot), count
         at_screen = self._at_screen[self._seeds, states]
-        return self(states, lot * at_screen), count * torch.where(at_screen, 2.0**PICTURE_PIXELS, 1.0)
+        return self(states, lot * at_screen), count * (1 + at_screen * (2**PICTURE_PIXELS - 1))
 
 
 def _waves(senses: Senses, rng: Generator) -> NDArray[np.float32]:
