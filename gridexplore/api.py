@@ -41,7 +41,7 @@ def start(
     from gridexplore.options import convert
     from gridexplore.runs.run import Run
 
-    convert({"episodes": int(episodes), "seed": int(seed)}, Suite)
+    convert({"episodes": episodes, "seed": seed}, Suite)
     choice = choose_agent(agent) if isinstance(agent, str) else choose_class(agent)
     return Run.of(load(level), choice, int(episodes), int(seed), device)
 
@@ -70,7 +70,7 @@ def figures(finished: "Run") -> "Figures":
 
 
 def prepare_bench(
-    levels: Sequence[StrPath] | StrPath = (),
+    levels: Sequence[Level | StrPath] | Level | StrPath = (),
     agents: Sequence[str] | str = (),
     *,
     suite: StrPath | None = None,
@@ -90,7 +90,9 @@ def prepare_bench(
     given = {key: value for key, value in keys.items() if value is not None}
     for key, labels in (("levels", levels), ("agents", agents)):
         if labels:
-            given[key] = [str(labels)] if isinstance(labels, str | PathLike) else list(map(str, labels))
+            given[key] = (
+                [_label(labels)] if isinstance(labels, str | PathLike | Level) else list(map(_label, labels))
+            )
     base, folder = read_suite(str(suite or "quick")) if suite or not (levels or agents) else (None, Path())
     folders = Path() if levels else folder, Path() if agents else folder
     experiment = design(amend(base, given, max_regret), *folders, device)
@@ -98,8 +100,12 @@ def prepare_bench(
     return Bench(experiment, out=out, record=record, overwrite=overwrite, keep_curves=keep_curves)
 
 
+def _label(named: Level | StrPath) -> str:
+    return named.reference if isinstance(named, Level) else str(named)
+
+
 def bench(
-    levels: Sequence[StrPath] | StrPath = (),
+    levels: Sequence[Level | StrPath] | Level | StrPath = (),
     agents: Sequence[str] | str = (),
     *,
     episodes: int | None = None,

@@ -107,7 +107,7 @@ def convert(table: Mapping[str, Any], schema: type[S]) -> S:
     except msgspec.ValidationError as error:
         cause, _, path = str(error).removesuffix("`" * (" - at " in str(error))).partition(" - at `$")
         key = path.lstrip(".")
-        cause = re.sub(r" \| null", "", cause)
+        cause = cause.replace(" | null", "").replace(" | ", "` or `")
         for jargon, plain in _PLAIN_WORDS.items():
             cause = cause.replace(jargon, plain)
         if isinstance(table.get(key), Scalar):
@@ -167,6 +167,7 @@ def lower_keys(table: Mapping[str, Any], path: str = "") -> dict[str, Any]:
 
 def _tidy(value: Any, expected: inspect.Type, path: str) -> Any:
     """Accept what people mean, such as 50.0 for 50, and catch what msgspec lets through or words badly."""
+    value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's numbers
     if isinstance(value, int | float) and not abs(value) <= _LARGEST_NUMBER:
         finite = isinstance(value, int) or math.isfinite(value)
         raise FieldError(path, "the number is too large" if finite else f"must be finite, got {value}")

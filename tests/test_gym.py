@@ -72,6 +72,7 @@ def test_an_imported_environment_matches_value_iteration_on_its_own_table(name, 
         ("id=CliffWalking-v1", "no step limit"),
         ("id=CartPole-v1", "no transition table"),
         ("id=FrozenLak-v1", "FrozenLake"),
+        ("id=FrozenLake-v1,is_slippery=no", "true or false"),
         ("horizon=3", "missing option id"),
     ],
 )

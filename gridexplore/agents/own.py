@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from gridexplore.agents.neighbours import import_from, imported_sources
 from gridexplore.agents.protocol import Layers
 from gridexplore.agents.recipe import Recipe
 from gridexplore.arrays import Floats
@@ -36,12 +37,15 @@ class OwnRecipe(Recipe, frozen=True, kw_only=True):
     def build(self, problem: Problem, rng: Generator) -> "OwnAgent":
         return OwnAgent(lambda: self._load_class()(problem, rng, **self.options), problem)
 
+    def all_code(self) -> bytes:
+        """The file, and the modules beside it that it imports."""
+        return b"\0".join([self.source.encode(), *imported_sources(self.source, Path(self.path).parent)])
+
     def _load_class(self) -> Any:
         """Run the file afresh, so that no run can leave anything in its globals for the next."""
         module = ModuleType("gridexplore_own_agent")
         module.__file__, sys.modules[module.__name__] = self.path, module
-        if (folder := str(Path(self.path).parent)) not in sys.path:
-            sys.path.append(folder)
+        import_from(Path(self.path).parent)
         linecache.cache[self.path] = (
             len(self.source),
             None,

@@ -83,6 +83,9 @@ def command(
         else _run_live(bench, jobs, scheduler)
     )
 
+    if junit:
+        with atomic_write(junit, overwrite=True) as file:
+            file.write(report.to_junit())
     if as_json:
         common.print_json(report.to_json())
     else:
@@ -90,9 +93,6 @@ def command(
     say(*bench.notes, *(line for complaint in report.complaints() for line in complaint.split("\n")))
     if report.verdicts:
         say(f"{sum(verdict.passed for verdict in report.verdicts)} of {len(report.verdicts)} gates passed")
-    if junit:
-        with atomic_write(junit, overwrite=True) as file:
-            file.write(report.to_junit())
     return report.exit_status
 
 

@@ -1,8 +1,11 @@
 """The `gridexplore` command. Each subcommand's module imports what it needs only when it runs."""
 
+import contextlib
 import io
+import os
 import signal
 import sys
+import threading
 from typing import Any
 
 import click
@@ -11,8 +14,26 @@ from gridexplore.cli import agents, bench, export, levels, new, play, plot, prev
 from gridexplore.cli.common import require_terminal, say
 from gridexplore.errors import AgentError, InputError
 
+_CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """Click would exit 1 on a closed pipe, and here 1 means that a gate failed."""
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python fails again, flushing on its way out
+            if isinstance(error, BrokenPipeError):
+                return _CLOSED_PIPE
+            raise InputError(f"{error.filename or 'cannot write'}: {error.strerror or error}") from error
+        return status
+
+
+@click.group(
+    cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="gridexplore")
 @click.pass_context
 def cli(context: click.Context) -> None:
@@ -48,6 +69,8 @@ def run(arguments: list[str] | None = None) -> int:
         return 3
     except click.Abort:
         return 128 + signal.SIGINT
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else 1
 
 
 def _exit_on_signal(number: int, _frame: Any) -> None:
@@ -62,4 +85,10 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), _exit_on_signal)
-    sys.exit(run())
+    status = run()
+    if threading.active_count() > 1:
+        # Everything is saved, but a thread may be deep in the compiler or in PyTorch, where it cannot be stopped.
+        with contextlib.suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)

@@ -13,6 +13,7 @@ from gridexplore.experiments.results import Outcome, Result
 from gridexplore.experiments.store import Store
 from gridexplore.experiments.task import Task, split
 from gridexplore.files import atomic_write, file_stem, make_folder, refuse_to_overwrite
+from gridexplore.replays.file import is_recording_of
 from gridexplore.replays.shelf import SUFFIX
 
 
@@ -36,10 +37,9 @@ class Bench:
         self._keep_curves = keep_curves
         self._record = record and make_folder(record)
         self._store = out and Store.claim(out, experiment)
-        self._overwrite = overwrite or bool(self._store and self._store.resumed)
+        self._overwrite = overwrite
         self._tasks = [task for row in range(len(self.results)) for task in self._tasks_left(row)]
-        # Neural batches are the longest, so they go first. The rest go by seed, so that all curves grow together.
-        self._tasks.sort(key=lambda task: (not task.entry.agent.recipe.neural, task.seeds[0]))
+        self._tasks.sort(key=_urgency)
 
     @property
     def done(self) -> int:
@@ -67,21 +67,29 @@ class Bench:
 
     def _tasks_left(self, row: int) -> list[Task]:
         result, settings = self.results[row], self.experiment.settings
+        unrecorded = {seed for seed in settings.seeds if self._record and not self._has_replay(row, seed)}
+        for seed in () if self._overwrite else unrecorded:
+            refuse_to_overwrite(self._replay_path(row, seed))
         for outcome in self._store.load(row) if self._store else ():
-            if outcome.seed in settings.seeds and (
-                not self._record or self._replay_path(row, outcome.seed).exists()
-            ):
+            if outcome.seed in settings.seeds and outcome.seed not in unrecorded:
                 result.add(outcome, self._keep_curves)
         seeds = [seed for seed in settings.seeds if seed not in result.runs]
-        for seed in seeds if self._record and not self._overwrite else ():
-            refuse_to_overwrite(self._replay_path(row, seed))
         return list(split(row, result.entry, seeds, settings, records=bool(self._record)))
+
+    def _has_replay(self, row: int, seed: int) -> bool:
+        """Whether the bench that this one resumes has recorded the run."""
+        entry, path = self.results[row].entry, self._replay_path(row, seed)
+        if not (self._store and self._store.resumed and path.exists()):
+            return False
+        return is_recording_of(path, entry.level.for_run(seed), entry.agent.label, entry.episodes, seed)
 
     def _keep(self, row: int, outcomes: list[Outcome]) -> None:
         for outcome in outcomes:
             if outcome.replay and outcome.figures:
                 path = self._replay_path(row, outcome.seed)
-                with atomic_write(path, overwrite=self._overwrite) as file:
+                with atomic_write(
+                    path, overwrite=self._overwrite or self._has_replay(row, outcome.seed)
+                ) as file:
                     file.write(outcome.replay)
                 if outcome.figures.steps > limits.REPLAY_STEPS:
                     self.notes.append(
@@ -98,3 +106,10 @@ class Bench:
         entry: Entry = self.results[row].entry
         level, agent = (file_stem(Path(label).name) for label in (entry.level.label, entry.agent.label))
         return self._record / f"{row + 1}_{level}_{agent}_seed{seed}{SUFFIX}"
+
+
+def _urgency(task: Task) -> tuple[int, int]:
+    """Neural batches are the longest, so they go first. Each user's agent needs a new process, so its runs stay
+    together. The rest go by seed, so that all their curves grow at once."""
+    agent = task.entry.agent
+    return (0, task.row) if agent.recipe.neural else (1, task.row) if agent.is_own else (2, task.seeds[0])

@@ -11,6 +11,7 @@ import os
 import pickle
 import queue
 import random
+import signal
 import subprocess
 import sys
 import tempfile
@@ -28,13 +29,18 @@ _PACKAGE = str(Path(__file__).parents[1])
 
 
 class Child:
-    """It starts on first use, and again after it has died."""
+    """It starts on first use, and again after it has died or served another user's agent."""
 
     def __init__(self, quiet: bool = False) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._quiet = quiet
+        self._serves: str | None = None
 
     def perform(self, task: Task) -> list[Outcome]:
+        agent = task.entry.agent
+        if (serves := agent.label if agent.is_own else None) != self._serves:
+            self.close()
+        self._serves = serves
         process = self._process = self._process or self._start()
         assert process.stdin
         assert process.stdout
@@ -57,7 +63,8 @@ class Child:
         process, self._process = self._process, None
         if process:
             with contextlib.suppress(OSError), process:
-                process.kill()
+                # With its whole group, in case the agent started processes of its own.
+                os.killpg(process.pid, signal.SIGKILL) if sys.platform != "win32" else process.kill()
 
     def _start(self) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
@@ -86,6 +93,8 @@ def _serve() -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    if sys.platform != "win32":  # a fork that kept the pipe open would hide this process's death
+        os.register_at_fork(after_in_child=lambda: os.dup2(0, answers.fileno()))
     inbox: queue.Queue[tuple[Task, Path]] = queue.Queue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     while True:
@@ -116,7 +125,7 @@ def _perform_watched(task: Task, last_words: IO[str]) -> list[Outcome] | InputEr
             if limit := task.settings.time_limit:
                 level = task.entry.level  # loading the solver's kernels is not the agent's time
                 level.solution.shortfall(np.zeros((level.world.states, level.world.actions)))
-                faulthandler.dump_traceback_later(limit, exit=True, file=last_words)
+                faulthandler.dump_traceback_later(min(limit, 1e8), exit=True, file=last_words)
                 task = task._replace(settings=dataclasses.replace(task.settings, time_limit=None))
         return perform(task)
     except InputError as error:

@@ -38,19 +38,16 @@ def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str) ->
             add(entry)
     limits.refuse_above(limits.RUNS, len(entries) * suite.seeds, "runs")
 
-    notes, gates, asked_for = [], [], list(entries.values())
+    asked_for = list(entries.values())
     for gate in suite.gates:
-        if not (covered := [entry for entry in asked_for if gate.covers(entry)]):
-            notes.append(
-                f"the gate on {gate.agent or 'any agent'} on {gate.level or 'any level'} meets no run"
-            )
-            continue
-        gates.append(gate)
+        if not (covered := gate.subjects(asked_for)):
+            subject = f"{gate.agent or 'any agent'} on {gate.level or 'any level'}"
+            raise InputError(f"the gate for {subject} meets no run, so it would pass unchecked")
         for entry in covered if gate.beats else ():
             add(Entry(entry.level, agent_named(gate.beats), entry.episodes, is_yardstick=True))
 
     levels = list(dict.fromkeys(entry.level for entry in entries.values()))
-    notes += [warning for level in levels for warning in level.warnings()]
+    notes = [warning for level in levels for warning in level.warnings()]
     is_neural = any(entry.agent.recipe.neural for entry in entries.values())
     if device != "cpu" and (is_neural or device != "auto"):
         from gridexplore.agents.deep.devices import resolve_device
@@ -65,7 +62,7 @@ def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str) ->
         seeds, device if is_neural else "cpu", suite.policy_regret, tolerance, suite.time_limit
     )
     by_level = sorted(entries.values(), key=lambda entry: levels.index(entry.level))
-    return Experiment(by_level, settings, gates, notes)
+    return Experiment(by_level, settings, suite.gates, notes)
 
 
 def _entries(

@@ -1,6 +1,7 @@
 """Gates: conditions on results, each of which passes or says by how much it failed."""
 
 import math
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -26,11 +27,19 @@ class Gate(Schema, frozen=True, kw_only=True):
 
     @staticmethod
     def names(wanted: str, label: str) -> bool:
-        return wanted.lower() in ("", label.lower(), split_options(label)[0].lower())
+        forms = {os.path.normpath(text).lower() for text in (label, split_options(label)[0])}
+        return not wanted or os.path.normpath(wanted).lower() in forms
 
-    def covers(self, entry: Entry) -> bool:
-        named = self.names(self.level, entry.level.label) and self.names(self.agent, entry.agent.label)
-        return named and not entry.is_yardstick and entry.agent.label != self.beats
+    def subjects(self, entries: Sequence[Entry]) -> list[Entry]:
+        """The agent to beat is not held to the gate, unless it is the only one there is to judge."""
+        named = [
+            entry
+            for entry in entries
+            if self.names(self.level, entry.level.label)
+            and self.names(self.agent, entry.agent.label)
+            and not entry.is_yardstick
+        ]
+        return [entry for entry in named if entry.agent.label != self.beats] or named
 
 
 class Verdict(NamedTuple):
@@ -43,9 +52,10 @@ class Verdict(NamedTuple):
 
 def judge(gates: Sequence[Gate], results: Sequence[Result]) -> list[Verdict]:
     verdicts: list[Verdict] = []
+    by_entry = {result.entry: result for result in results}
     by_key = {(r.entry.level, r.entry.agent.label, r.entry.episodes): r for r in results}
     for gate in gates:
-        covered = [result for result in results if gate.covers(result.entry)]
+        covered = [by_entry[entry] for entry in gate.subjects(list(by_entry))]
         for result in covered:
             rival = by_key.get((result.entry.level, gate.beats, result.entry.episodes))
             verdicts += _judge_result(gate, result, rival)

@@ -167,18 +167,18 @@ def _row(entry: Entry) -> Row:
     rules = {key: value for key, value in level.table().items() if key not in ("name", "description")}
     return Row(
         printable(level.label),
-        _sha256(json.dumps([rules, getattr(level.keys, "seed", 0)], sort_keys=True)),
+        _sha256(json.dumps([rules, getattr(level.keys, "seed", 0)], sort_keys=True).encode()),
         level.world.states * level.world.actions,
         level.shuffles,
         printable(agent.label),
-        _sha256(agent.recipe.source) if isinstance(agent.recipe, OwnRecipe) else None,
+        _sha256(agent.recipe.all_code()) if isinstance(agent.recipe, OwnRecipe) else None,
         msgspec.json.decode(msgspec.json.encode(agent.options, enc_hook=repr)),
         entry.episodes,
     )
 
 
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def _first_difference(stored: Any, wanted: Any) -> str | None:

@@ -36,7 +36,7 @@ class Group(Schema, frozen=True, kw_only=True):
 
     levels: tuple[Sweep, ...] = ()
     agents: tuple[Sweep, ...] = ()
-    episodes: Episodes | tuple[Episodes, ...] | None = None
+    episodes: Episodes | Annotated[tuple[Episodes, ...], Meta(min_length=1)] | None = None
 
 
 class Suite(Group, frozen=True, kw_only=True):
@@ -82,11 +82,29 @@ def read_suite(name: str) -> tuple[Suite, Path]:
 
 
 def amend(suite: Suite | None, keys: dict[str, Any], max_regret: float | None) -> Suite:
-    """The suite with these keys replaced, in its groups too, and maybe with one more gate."""
-    table = msgspec.to_builtins(suite or Suite())
+    """The suite with these keys replaced, in its groups too, and maybe with one more gate.
+
+    Gates for the levels and agents that were replaced go with them, unless that would leave none.
+    """
+    before = suite or Suite()
+    table = msgspec.to_builtins(before)
     table["groups"] = [{key: group[key] for key in group.keys() - keys.keys()} for group in table["groups"]]
-    table["gates"] = [*table["gates"], *([] if max_regret is None else [{"max_regret": max_regret}])]
-    return convert(table | keys, Suite)
+    after = convert(table | keys, Suite)
+    gates = [gate for gate in after.gates if not _orphaned(gate, before, after)]
+    gates += [] if max_regret is None else [convert({"max_regret": max_regret}, Gate)]
+    return msgspec.structs.replace(after, gates=tuple(gates) or after.gates)
+
+
+def _orphaned(gate: Gate, before: Suite, after: Suite) -> bool:
+    def has(suite: Suite, key: str, wanted: str) -> bool:
+        return any(Gate.names(wanted, label) for label in _labels(suite, key))
+
+    wanted = {"levels": gate.level, "agents": gate.agent}
+    return any(has(before, key, name) and not has(after, key, name) for key, name in wanted.items())
+
+
+def _labels(suite: Suite, key: str) -> list[str]:
+    return [label for group in suite.all_groups() for label in expand(getattr(group, key), key)]
 
 
 def expand(sweeps: tuple[Sweep, ...], key: str) -> list[str]:
@@ -106,7 +124,7 @@ def _points(sweep: Sweep, key: str) -> Iterator[str]:
     for option, values in axes.items():
         if not values or not all(isinstance(value, Scalar) for value in values):
             raise FieldError(key, f"{option} must be a value or a list of values")
-    if not (names := axes.pop("name", None)):
+    if not (names := axes.pop(next((option for option in axes if option.lower() == "name"), ""), None)):
         raise FieldError(key, 'a table here needs a name, as in { name = "ucb-vi", c = [0.5, 1] }')
     for text, *point in product(names, *axes.values()):
         name, options = split_options(str(text))
@@ -115,8 +133,7 @@ def _points(sweep: Sweep, key: str) -> Iterator[str]:
 
 def _check_gates(suite: Suite) -> None:
     """A gate with a misspelt name would pass for ever."""
-    levels = [label for group in suite.all_groups() for label in expand(group.levels, "levels")]
-    agents = [label for group in suite.all_groups() for label in expand(group.agents, "agents")]
+    levels, agents = _labels(suite, "levels"), _labels(suite, "agents")
     for index, gate in enumerate(suite.gates):
         for key, wanted, labels in (("level", gate.level, levels), ("agent", gate.agent, agents)):
             if wanted and labels and not any(Gate.names(wanted, label) for label in labels):

@@ -37,6 +37,8 @@ class Grid(Definition, frozen=True, kw_only=True):
             *tile_map, moves.cell, moves.inventory, moves.inventories, moves.coins, tv_switch=tv_switch
         )
         world = World(self._dynamics(moves, horizon), self._bounds(tile_map), COMPASS, scene)
+        if "G" in self.tiles and not self.tiles["G"].ends:
+            warnings += ("G does not end the episode, since its entry in [tiles] lacks ends = true",)
         return Built(world, warnings)
 
     def _dynamics(self, moves: Moves, horizon: int) -> Dynamics:

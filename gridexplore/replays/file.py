@@ -130,7 +130,18 @@ def read_replay(path: Path) -> Replay:
         raise InputError(f"{path}: {error}") from None
 
 
-def _read(archive: zipfile.ZipFile) -> Replay:
+def is_recording_of(path: Path, level: Level, agent: str, episodes: int, seed: int) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            header = _read_header(archive)
+    except _DAMAGE:
+        return False
+    same_level = header.level == msgspec.json.decode(msgspec.json.encode(level.table()))
+    found = header.runs[0].agent, header.episodes, header.seed, bool(header.labels)
+    return same_level and found == (agent, episodes, seed, bool(level.labels))
+
+
+def _read_header(archive: zipfile.ZipFile) -> Header:
     text = _member(archive, _HEADER, 4 * limits.FILE_BYTES)
     stamp = msgspec.json.decode(text, type=_Stamp)
     if stamp.format != _FORMAT:
@@ -139,7 +150,11 @@ def _read(archive: zipfile.ZipFile) -> Replay:
         raise InputError(
             f"its format is version {stamp.version}, and this reads up to {_VERSION}; upgrade gridexplore"
         )
-    header = msgspec.json.decode(text, type=Header)
+    return msgspec.json.decode(text, type=Header)
+
+
+def _read(archive: zipfile.ZipFile) -> Replay:
+    header = _read_header(archive)
     limits.refuse_above(limits.REPLAY_STEPS, sum(run.steps for run in header.runs), "steps")
     layer_bytes = sum(member.file_size for member in archive.infolist() if "/keyframes/" in member.filename)
     limits.refuse_above(limits.KEYFRAME_BYTES, layer_bytes, "bytes of keyframes")

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridexplore.agents.bandit.arms import ArmsAgent
 from gridexplore.arrays import Floats
 from gridexplore.runs.run import Run, final_stretch
+from gridexplore.world.scene import ArmsScene
 
 
 class Figures(NamedTuple):
@@ -48,13 +50,14 @@ class Audit:
             run.choose()
             policy = _ask(run, "policy")
             # A bandit agent settles its choice only for the context that has come.
-            start = run.progress.state if run.level.world.horizon == 1 else None
+            is_bandit = isinstance(run.level.world.scene, ArmsScene) or isinstance(run.agent, ArmsAgent)
+            start = run.progress.state if is_bandit else None
             lost = None if policy is None else run.level.solution.shortfall(policy, run.phase, start)
             self.policy_regret = None if lost is None else self.policy_regret + lost
 
 
 def suboptimality(run: Run) -> float | None:
-    """J* - J(the recommended policy), in the phase of the episode that is under way or was the last."""
+    """J* - J(the recommended policy), over all contexts, and for drifting arms as they are now."""
     policy = _ask(run, "recommend")
     return None if policy is None else run.level.solution.shortfall(policy, run.phase)
 

@@ -113,14 +113,16 @@ class Run:
 
     def take(self, action: int) -> Steps:
         """Take this action in place of the agent's own. The agent learns from it all the same."""
-        if not 0 <= action < self.course.dynamics.actions:
+        if action not in range(self.course.dynamics.actions):
             raise ValueError(f"there is no action {action}")
         self.choose()
-        self.progress = self.progress._replace(action=action)
+        self.progress = self.progress._replace(action=int(action))
         return self.trace(1)
 
     def _advance(self, steps: int, episode: int, reward_above: float, trace: Steps) -> None:
-        stop = Stop(self.progress.steps + steps, min(episode, self.episodes), float(reward_above))
+        stop = Stop(
+            self.progress.steps + max(int(steps), 0), min(int(episode), self.episodes), float(reward_above)
+        )
         self.progress = self._loop(self._course, self.agent, self.progress, stop, trace)
 
 

@@ -19,6 +19,8 @@ class Solution:
 
     def state_values(self, step: int = 0, phase: int = 0) -> Floats:
         """V* of every state at one step of the episode."""
+        if not 0 <= step <= self.world.horizon:
+            raise ValueError(f"step {step} is not from 0 to the horizon, {self.world.horizon}")
         steps_left = min(self.world.horizon - step, self.values.shape[1] - 1)
         return self.values[phase, steps_left, : self.world.states]
 
@@ -31,7 +33,7 @@ class Solution:
         return float(by_phase @ self.world.phase_shares(episodes or len(dynamics.schedule) * dynamics.period))
 
     def shortfall(self, policy: Floats, phase: int = 0, start: int | None = None) -> float:
-        """J* - J(policy), from one start or averaged over them.
+        """J* - J(policy), from one start, or averaged over the starts of all phases.
 
         The policy holds chances as [step, state, action], or as [state, action] if it ignores the step.
         """
@@ -40,7 +42,14 @@ class Solution:
         rows = np.zeros((len(self.values), 2, self.values.shape[2]))
         _evaluate(dynamics, phase, by_step, rows)
         lost = np.maximum(self.values[phase, -1] - rows[phase, dynamics.horizon % 2], 0)
-        return float(lost[dynamics.start] @ dynamics.start_chance[phase] if start is None else lost[start])
+        return float(lost[dynamics.start] @ self._start_chance if start is None else lost[start])
+
+    @property
+    def _start_chance(self) -> Floats:
+        dynamics = self.world.dynamics
+        if len(dynamics.schedule) == 1:
+            return dynamics.start_chance[0, :]
+        return np.bincount(dynamics.schedule) / len(dynamics.schedule) @ dynamics.start_chance
 
 
 def solve(world: World) -> Solution:

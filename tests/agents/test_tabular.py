@@ -138,3 +138,9 @@ def test_a_tiny_dirichlet_prior_gives_finite_rows_that_sum_to_one():
     tried, pull = agent.model.tries[0] > 0, agent.plan.pull[0]
     assert agent.own.sample.chance[0].sum(axis=0)[tried] == pytest.approx(1, abs=1e-6)
     assert ((pull >= 0) & (pull <= 1)).all()
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1e6])
+def test_the_unit_of_the_features_does_not_matter(write, unit):
+    text = f'kind = "linear-bandit"\nfeatures = [[{unit}, 0], [0, {unit}]]\nweights = [{0.3 / unit}, {0.8 / unit}]'
+    assert result(write("linear.toml", text), "lsvi-ucb", seeds=10).regret.max() < 30

@@ -105,3 +105,22 @@ def test_a_command_loads_only_what_it_needs(line, unwanted):
     ).stdout.split()
     assert "click" in loaded
     assert not unwanted.intersection(loaded)
+
+
+def test_a_closed_pipe_is_no_failed_gate_and_loses_no_report():
+    command = [
+        sys.executable,
+        "-m",
+        "gridexplore",
+        "bench",
+        "-l",
+        "two-arms",
+        "-a",
+        "random",
+        "--junit",
+        "j.xml",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+    assert Path("j.xml").exists()

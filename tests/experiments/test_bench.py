@@ -184,3 +184,25 @@ def test_plots_have_bands_and_a_sensitivity_panel(cli):
         assert cli(f"plot out --show optimal --out a.{suffix}").status == 0
         assert Path(f"a.{suffix}").read_bytes().startswith(magic)
     assert "did you mean 'epsilon'" in cli("plot out --against epsilom --out b.png").err
+
+
+def test_a_resume_neither_replaces_nor_adopts_another_experiments_replays(cli):
+    cli("bench -l two-arms -a random --seeds 1 --episodes 50 --record kept")
+    line = "bench -l two-arms -a random --seeds 1 --episodes 5 --out out"
+    assert [
+        cli(line + more).status for more in (" --record kept", " --record kept", "", " --record kept")
+    ] == [2, 2, 0, 2]
+    assert [cli(line + " --record new").status for _ in range(2)] == [0, 0]
+
+
+def test_a_gate_never_passes_for_want_of_a_run(cli, write):
+    write("typo.toml", 'levels = ["two-arms"]\n[[gates]]\nagent = "ucb-1"\nmax_regret = 0')
+    assert "meets no run" in cli("bench typo.toml -a ucb1").err
+    gates = "".join(f'[[gates]]\nagent = "{agent}"\nmax_regret = 0\n' for agent in ("ucb1", "ucb"))
+    write("two.toml", 'levels = ["two-arms"]\nagents = ["ucb1", "ucb"]\n' + gates)
+    assert [cli(f"bench two.toml -a {agent}").status for agent in ("ucb1", "random")] == [1, 2]
+
+
+def test_python_takes_levels_and_numpy_numbers():
+    report = gridexplore.bench([gridexplore.load("lake")], "random", episodes=np.int64(5), seeds=2)
+    assert report.results[0].summary()["episodes"] == 5

@@ -110,3 +110,18 @@ def test_shuffling_defeats_a_memorised_path_but_not_a_learner(cli, write):
     assert cli(line).json["results"][0]["mean_regret"] == 0
     cheat, learner = cli(line + " --shuffle").json["results"]
     assert (cheat["mean_regret"], learner["mean_final_regret"]) == (50, 0)
+
+
+def test_each_agent_imports_its_own_neighbours_and_a_resume_notices_an_edit(cli, write, arms):
+    for student, arm in (("alice", 1), ("bob", 0)):
+        write(f"{student}/utils.py", f"ARM = {arm}")
+        write(
+            f"{student}/a.py",
+            "import utils\n" + AGENT.format(doom="pass").replace("return 1", "return utils.ARM"),
+        )
+    agents = ["alice/a.py::Agent", "bob/a.py::Agent"]
+    line = "bench -l two-arms --episodes 10 --seeds 2 --jobs 1 --out out --json -a {} -a {}".format(*agents)
+    assert [result["mean_regret"] for result in cli(line).json["results"]] == pytest.approx([0, 1])
+    assert [gridexplore.run(arms(0, 1), agent, 3).progress.regret for agent in agents] == [0, 3]
+    write("bob/utils.py", "ARM = 1")
+    assert "bob/a.py::Agent has changed" in cli(line).err

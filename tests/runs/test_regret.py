@@ -81,3 +81,13 @@ def test_episodes_to_optimal_is_when_the_recommendation_last_became_good(cli):
     assert run.level.solution.shortfall(run.agent.recommend()) > 0.01
     assert planner["suboptimality"] == [0]
     assert random["episodes_to_optimal"] == [None]
+
+
+def test_suboptimality_covers_every_context_of_an_order(write):
+    level = gridexplore.load(
+        write("c.toml", 'kind = "contextual-bandit"\norder = ["1", "2"]\nmeans = [[1, 0], [1, 0.6]]')
+    )
+    for episodes in (4, 5):
+        assert gridexplore.figures(gridexplore.run(level, "random", episodes)).suboptimality == pytest.approx(
+            0.35
+        )

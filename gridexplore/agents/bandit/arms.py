@@ -103,6 +103,13 @@ def score_by_count(agent: ArmsAgent[Own], context: int, scale: float) -> None:
         score[arm] = estimate[arm] + scale * doubt[arm]
 
 
+class Support(NamedTuple):
+    """Of bounded rewards."""
+
+    low: float
+    width: float
+
+
 def bandit_objection(problem: Problem) -> str | None:
     if problem.horizon > 1:
         return f"it is for bandits, and this level's episodes last up to {problem.horizon} steps"

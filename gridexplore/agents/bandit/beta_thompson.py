@@ -4,12 +4,11 @@ A reward between the two payouts counts as that fraction of a win.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BoundedBanditRecipe
+from gridexplore.agents.bandit.arms import ArmsAgent, BoundedBanditRecipe, Support
 from gridexplore.agents.protocol import Layers
 from gridexplore.jit import jitable, method
 from gridexplore.world.problem import Problem
@@ -30,11 +29,6 @@ def draw_gamma(shape: float, rng: Generator) -> float:
             or math.log(uniform) < square / 2 + d * (1 - cube + math.log(cube))
         ):
             return d * cube
-
-
-class Support(NamedTuple):
-    low: float
-    width: float
 
 
 class BetaThompsonAgent(ArmsAgent[Support]):

@@ -1,11 +1,10 @@
 """KL-UCB (Garivier and Cappé 2011): score = the largest q with n·KL(mean, q) ≤ ln t."""
 
 import math
-from typing import NamedTuple
 
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BoundedBanditRecipe
+from gridexplore.agents.bandit.arms import ArmsAgent, BoundedBanditRecipe, Support
 from gridexplore.jit import jitable, method
 from gridexplore.world.problem import Problem
 
@@ -26,11 +25,6 @@ def kl_upper_bound(mean: float, budget: float) -> float:
             break
         q -= excess * q * (1 - q) / (q - mean)
     return q
-
-
-class Support(NamedTuple):
-    low: float
-    width: float
 
 
 class KlUcbAgent(ArmsAgent[Support]):

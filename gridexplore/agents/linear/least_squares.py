@@ -70,6 +70,8 @@ _backward_pass = kernel(backward_pass, "least_squares")
 def blank_least_squares(problem: Problem, textbook: bool) -> LinearModel:
     assert problem.features is not None
     features = problem.features.swapaxes(0, 1).reshape(problem.states * problem.actions, -1)
+    if not textbook:  # so that the features' unit does not matter
+        features = features / (np.linalg.norm(features, axis=1).max() or 1.0)
     # The printed penalty of 1 is the "1 + n" of the tabular form, which drags every estimate towards 0.
     penalty, targets = 1.0 if textbook else 1e-4, _FIRST_STATE + problem.states + 1
     ridge = blank_ridge(features, penalty, targets, problem.horizon if textbook else 1)

@@ -83,6 +83,6 @@ class UcbQ(Recipe, frozen=True, kw_only=True):
             bonus = problem.reward_width * math.sqrt(horizon**3 * confidence)
         else:
             ceiling, gamma = float(problem.return_ceiling().max()), 1 - 1 / horizon
-            bonus = max(problem.reward_width, abs(ceiling)) / horizon
+            bonus = max(problem.reward_width, ceiling - max(problem.return_floor()[0], 0.0)) / horizon
         q = np.full(shape, ceiling)
         return UcbQAgent(q, np.zeros(shape), ceiling, self.c * bonus, gamma, horizon, textbook, rng)

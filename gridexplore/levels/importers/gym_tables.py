@@ -17,6 +17,9 @@ def import_gym(options: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError("missing option id, as in gym:id=FrozenLake-v1")
     name = str(arguments.pop("id"))
     own = {key: arguments.pop(key) for key in ("horizon", "name", "description") if key in arguments}
+    for key, value in arguments.items():
+        if str(value).lower() in ("yes", "no", "on", "off"):  # as text, each of them would count as true
+            raise InputError(f"{key}: write true or false, not {value!r}")
     try:
         with warnings.catch_warnings(action="ignore"):
             environment = gymnasium.make(name, **arguments)

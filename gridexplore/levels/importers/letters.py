@@ -23,12 +23,15 @@ def apply_letters(text: str, options: Mapping[str, object]) -> str:
         for char in str(value):
             if claimed.setdefault(char, option) != option:
                 raise FieldError(option, f"{char!r} is already the {claimed[char]}")
-    for char, option in list(claimed.items()):
-        if len(other_case := char.swapcase()) == 1 and other_case.upper() not in DEFAULT_TILES:
-            claimed.setdefault(other_case, option)
-
     rows, top, left = trim(text)
-    _check_marks(set().union(*rows), claimed)
+    present = set().union(*rows)
+    for char, option in list(claimed.items()):
+        # A letter stands for both its cases, unless the map has both and the other is a usual tile.
+        if len(other_case := char.swapcase()) == 1 and (
+            other_case.upper() not in DEFAULT_TILES or char not in present
+        ):
+            claimed.setdefault(other_case, option)
+    _check_marks(present, claimed)
     table = str.maketrans({char: TILE_OF_OPTION[option] for char, option in claimed.items()})
     rows = [row.translate(table) for row in rows]
     if len(set(places.values())) < len(places):
@@ -44,7 +47,7 @@ def _check_marks(present: set[str], claimed: dict[str, str]) -> None:
     for option in ("start", "goal"):
         own = {char for char in claimed if claimed[char] == option}
         usual = {TILE_OF_OPTION[option], TILE_OF_OPTION[option].lower()}
-        if own and not (own | {char.swapcase() for char in own} & usual) & present:
+        if own and not own & present:
             raise FieldError(option, f"the map has no {max(own)!r}")
         if own and not own & usual and (also := (usual & present) - claimed.keys()):
             raise FieldError(option, f"the map also has {min(also)!r}; say what that is with wall= or floor=")

@@ -5,7 +5,10 @@ Each becomes plain text whose lines are the file's own, so that a fault can be p
 
 import ast
 import csv
+import io
 import re
+import tokenize
+from itertools import pairwise
 from typing import NamedTuple
 
 from gridexplore import limits
@@ -64,13 +67,16 @@ def _from_list(source: str) -> str:
         if not cells or any(len(cell) != 1 or cell == "\n" for cell in cells):
             raise FieldError("map", "expected a row of single characters", (number, 0))
         lines.append("".join(cells))
-    if len(lines) == 1 and re.search(r"""["']\s+["']""", source):
+    tokens = tokenize.generate_tokens(io.StringIO(source).readline)
+    code = [token.type for token in tokens if token.type not in (tokenize.NL, tokenize.COMMENT)]
+    if (tokenize.STRING, tokenize.STRING) in pairwise(code):  # Python would join the two rows into one
         raise InputError("the rows of the list need commas between them")
     return "\n".join(lines)
 
 
 def _from_cells(text: str) -> str:
     """An empty cell is floor, but wholly empty rows and columns around the grid are no part of it."""
+    text = re.sub(r"\Asep=.", "", text)  # Excel's hint
     delimiter = max(",;\t", key=text.count)
     limits.refuse_above(limits.MAP_CELLS, text.count(delimiter), "cells")
     try:
@@ -85,8 +91,9 @@ def _from_cells(text: str) -> str:
             raise FieldError("map", f"a cell holds one character, not {cell!r}", (number, column))
     top, bottom = filled[0][0], filled[-1][0]
     left, right = min(column for _, column in filled), max(column for _, column in filled)
-    if [] in rows[top:bottom]:
-        raise FieldError("map", "a blank line splits the grid", (rows.index([], top), 0))
+    for number in range(top, bottom):
+        if left < right and rows[number] in ([], [""]):
+            raise FieldError("map", "a blank line splits the grid", (number, 0))
     lines = ("".join(cell[:1] or "." for cell in row[left : right + 1]) for row in rows[top : bottom + 1])
     return "\n" * top + "\n".join(" " * left + line for line in lines)
 
@@ -94,6 +101,7 @@ def _from_cells(text: str) -> str:
 def _refuse_spaced_cells(text: str) -> None:
     """A space is floor, so "S . . G" would silently become a map twice as wide."""
     rows, top, left = trim(text)
-    if len(rows) > 1 and all(re.fullmatch(r"\S(?: \S)+", row) for row in rows):
-        cause = "every second character is a space, which is floor; remove them, or write that floor as dots"
+    kept = "\n".join(rows)
+    if (len(rows) > 1 or "." in kept) and re.search(r"\S +\S", kept) and not re.search(r"\S\S", kept):
+        cause = "there are spaces between all the tiles, and a space is floor; remove them, or write floor as dots"
         raise FieldError("map", cause, (top, left + 1))
