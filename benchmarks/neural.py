@@ -106,7 +106,7 @@ def long_maze(size: int) -> str:
 def solving_rows() -> Iterator[Row]:
     for level in "four-rooms", "key-door", "deep-sea:size=20", "four-rooms:slip=0.1":
         yield partial(solving, "rnd-dqn", level)
-    for size in 11, 15, 19:
+    for size in 11, 15:
         yield partial(solving, "rnd-dqn", long_maze(size))
     for agent, level in [
         ("rnd-dqn:observation=coordinates", "four-rooms"),
