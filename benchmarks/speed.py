@@ -13,7 +13,7 @@ from pathlib import Path
 from harness import GRIDEXPLORE, Scorecard, baseline, level, timed
 
 REPEATS = 3
-LIKE_FOR_LIKE_RND = "rnd-dqn"
+LIKE_FOR_LIKE_RND = "rnd-dqn:depth=2,update_every=1,target_every=500"
 IDLE_AGENT = """class Idle:
     def __init__(self, problem, rng): pass
     def act(self, step, state): return 0

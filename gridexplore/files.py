@@ -49,7 +49,7 @@ def make_folder(path: Path) -> Path:
 
 def file_stem(label: str) -> str:
     """A level's or agent's label, made fit to be part of a file's name."""
-    return re.sub(r"[^\w=.-]+", "_", label).strip("._")[-60:]
+    return re.sub(r"[^\w=.-]+", "_", label.replace("'", "")).strip("._")[-60:]
 
 
 def data_folder() -> Path:

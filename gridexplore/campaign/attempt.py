@@ -12,15 +12,20 @@ from gridexplore.replays.file import Replay
 from gridexplore.replays.frame import Keyframe, Moment, Step
 from gridexplore.replays.lineup import Lineup
 from gridexplore.replays.tape import Tape, keyframe_of
+from gridexplore.runs.loop import Progress
 from gridexplore.runs.run import Run
 
 PLAYER = "you"
+LONG_RUNS = 20
 
 
 class Standing(NamedTuple):
     name: str
     regret: float
     reward: float
+    long_run: float | None = (
+        None  # mean regret over the race's episodes, which an agent needs to show its worth
+    )
 
 
 class Hint(NamedTuple):
@@ -47,10 +52,13 @@ class Attempt:
             self.level, lesson.race if lesson else usual, lesson.race_episodes if lesson else 1000, self.seed
         )
         # Neural agents take seconds to load, and learn next to nothing in a person's budget.
-        named = dict.fromkeys([*usual, *self.race.agents])
-        self.advisers = [label for label in named if not choose_agent(label).recipe.neural]
+        racers = [label for label in self.race.agents if not choose_agent(label).recipe.neural]
+        self.advisers = [label for label in dict.fromkeys([*usual, *racers]) if label != "random"]
+        self.rivals = list(dict.fromkeys([*racers, usual[0], "random"]))
 
     def take(self, action: int) -> Step:
+        if self.level.world.horizon == 1 and (averages := self.moment().beliefs):
+            self.replay.tapes[0].add_keyframe(averages)
         taken = self.run.take(action)
         self.replay.tapes[0].append(taken)
         self.steps.append(Step(*taken[0].item()))
@@ -90,9 +98,17 @@ class Attempt:
 
     def rival(self, agent: str) -> Standing:
         """An agent on the player's seed and budget."""
-        run = Run.of(self.level, choose_agent(agent), self.run.episodes, self.seed)
-        run.advance()
-        return Standing(agent, run.progress.regret, run.progress.reward)
+
+        def totals(episodes: int, seed: int) -> Progress:
+            run = Run.of(self.level, choose_agent(agent), episodes, seed)
+            run.advance()
+            return run.progress
+
+        same = totals(self.run.episodes, self.seed)
+        if self.challenge.lesson is None:
+            return Standing(agent, same.regret, same.reward)
+        regrets = [totals(self.race.episodes, self.seed + ahead).regret for ahead in range(LONG_RUNS)]
+        return Standing(agent, same.regret, same.reward, sum(regrets) / LONG_RUNS)
 
     @property
     def standing(self) -> Standing:

@@ -35,22 +35,31 @@ def save_score(score: Score) -> None:
         file.write(msgspec.json.encode(score))
 
 
-def best_scores() -> tuple[dict[str, Score], list[Path]]:
-    """The least regret on each lesson, and the damaged files that have just been set aside."""
+def best_scores() -> dict[str, Score]:
+    """The least regret on each lesson."""
     best: dict[str, Score] = {}
-    set_aside = []
     for path in sorted(_folder().glob("*.json")):
-        try:
-            text = path.read_bytes()
-            if msgspec.json.decode(text, type=_Stamp).version > _VERSION:
-                continue  # a later release's, and left for it
-            score = msgspec.json.decode(text, type=Score)
-        except OSError:
-            continue
-        except ValueError:
-            with contextlib.suppress(OSError):
-                set_aside.append(path.rename(path.with_suffix(f".{uuid.uuid4().hex[:8]}.damaged")))
-            continue
-        if score.lesson not in best or score.regret < best[score.lesson].regret:
-            best[score.lesson] = score
-    return best, set_aside
+        with contextlib.suppress(OSError, ValueError):
+            score = _read(path)
+            if score and (score.lesson not in best or score.regret < best[score.lesson].regret):
+                best[score.lesson] = score
+    return best
+
+
+def set_damaged_aside() -> list[Path]:
+    """Rename the files that are not scores, and give their new paths."""
+    renamed = []
+    for path in sorted(_folder().glob("*.json")):
+        with contextlib.suppress(OSError):
+            try:
+                _read(path)
+            except ValueError:
+                renamed.append(path.rename(path.with_suffix(f".{uuid.uuid4().hex[:8]}.damaged")))
+    return renamed
+
+
+def _read(path: Path) -> Score | None:
+    """None for a later release's file, which is left for it."""
+    text = path.read_bytes()
+    is_newer = msgspec.json.decode(text, type=_Stamp).version > _VERSION
+    return None if is_newer else msgspec.json.decode(text, type=Score)

@@ -11,8 +11,7 @@ from gridexplore.arrays import Floats, Ints
 from gridexplore.levels.level import Level
 from gridexplore.runs import loop
 from gridexplore.runs.loop import CURVE_COLUMNS, STEP, UNDECIDED, Course, Progress, Steps, Stop
-from gridexplore.streams import agent_stream as agent_stream
-from gridexplore.streams import level_stream
+from gridexplore.streams import agent_stream, level_stream
 from gridexplore.world.model import for_python
 from gridexplore.world.sampling import draw_start, phase_of
 

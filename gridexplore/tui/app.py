@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding
+from textual.command import CommandPalette
 from textual.screen import Screen
 from textual.theme import Theme
 
@@ -27,6 +28,8 @@ _THEMES = [
         dark=dark,
         primary=LANE_COLOURS[dark][0],
         accent=LANE_COLOURS[dark][1],
+        success="#2fb35f",
+        error="#e5484d",
         foreground="#e6e9ef" if dark else "#1d222c",
         background=BACKGROUND[dark],
         surface=BACKGROUND[dark],
@@ -128,11 +131,23 @@ class GridExploreApp(App[None]):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         """Every key of the screen is also a command."""
-        by_action = {active.binding.action: active for active in screen.active_bindings.values()}
-        for node, binding, _, tooltip in by_action.values():
-            if tooltip and binding.action != "command_palette":
+        by_tooltip = {active.tooltip: active for active in screen.active_bindings.values() if active.tooltip}
+        for node, binding, _, tooltip in by_tooltip.values():
+            if binding.action != "command_palette":
                 key = self.get_key_display(binding)
                 yield SystemCommand(tooltip, f"Key: {key}", partial(self.run_action, binding.action, node))
+
+    def action_command_palette(self) -> None:
+        if not isinstance(self.screen, CommandPalette):
+            self.push_screen(_Palette(id="--command-palette"))
+
+
+class _Palette(CommandPalette):
+    # Textual 8.2 crashes if the list is paged before it is laid out, so these keys move by a line.
+    BINDINGS = [
+        Binding("pageup", "command_list('cursor_up')", show=False),
+        Binding("pagedown", "cursor_down", show=False),
+    ]
 
 
 def _raise(error: Exception) -> None:

@@ -6,7 +6,7 @@ from gridexplore.campaign.attempt import Attempt
 from gridexplore.replays.frame import Step
 from gridexplore.views.board import Board
 from gridexplore.world.model import World
-from gridexplore.world.scene import ArmsScene, GridScene, Role
+from gridexplore.world.scene import ArmsScene, GridScene, Role, Tile
 
 _MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
@@ -31,7 +31,8 @@ def controls(world: World) -> str:
 def describe_step(board: Board, step: Step) -> str:
     world = board.world
     if isinstance(world.scene, ArmsScene):
-        return f"Pull {step.episode + 1}: arm {step.action + 1} paid {step.reward:.3g}."
+        context = f" in {name}" if (name := world.scene.contexts[step.state]) else ""
+        return f"Pull {step.episode + 1}: arm {step.action + 1}{context} paid {step.reward:.3g}."
     news = [_on_map(board, board.grid, step) if board.grid else _on_graph(world, step)]
     if step.reward:
         news.append(f"Reward {step.reward:+.3g}.")
@@ -59,16 +60,26 @@ def _on_map(board: Board, scene: GridScene, step: Step) -> str:
         return f"There, {board.world.action_names[step.action]} went {side}."
     if step.successor < board.world.states and board.inventory[step.state] != board.inventory[step.successor]:
         return "You picked up the key: doors are open now." if tile.role is Role.KEY else "A coin!"
+    aim_row, aim_column = row + _MOVES[step.action][0], column + _MOVES[step.action][1]
+    on_map = 0 <= aim_row < scene.shape[0] and 0 <= aim_column < scene.shape[1]
+    aimed_at = scene.tiles[scene.rows[aim_row][aim_column]] if on_map else Tile(Role.WALL)
+    if aimed_at.to_start and tile.role is Role.START:
+        return "You fell, and are back at the start."
     if moved == (0, 0):
-        return "You did not move."
+        return "The door is locked." if aimed_at.role is Role.DOOR else "You did not move."
     if moved != _MOVES[step.action]:
         return "You slipped." if moved in _MOVES else "That sent you back to the start."
     return "The TV shows something that you have never seen before." if tile.screen else ""
 
 
+def context_now(world: World, state: int) -> str:
+    name = world.scene.contexts[state] if isinstance(world.scene, ArmsScene) and state < world.states else ""
+    return f"Context now: {name.upper()}" if name else ""
+
+
 def tally(board: Board, attempt: Attempt) -> str:
     now = attempt.run.progress
-    lines = [f"Reward so far: {now.reward:.4g}"]
+    lines = [f"Reward so far: {round(now.reward, 2) + 0:g}"]
     if board.world.horizon > 1:
         finished = (step for step in attempt.steps if step.episode < now.episode)
         returns = [

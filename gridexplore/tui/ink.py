@@ -88,8 +88,8 @@ class Ink:
 
     def legend(self, scale: Scale, room: int) -> Line:
         low, high = (f" {end} " for end in scale.ends())
-        if room >= len(low + high) + 8 and scale.curve:
-            high += "log " if scale.curve == "log" else "√ "
+        if room >= len(low + high) + 9 and scale.curve:
+            high += f"{scale.curve} "
         steps = min(max(room - len(low + high), 2), 12 if self.colours == "full" else len(_RAMP))
         ramp = [s for i in range(steps) for s in self.swatch(scale, i * (SHADES - 1) // (steps - 1), 1)]
         return [Segment(low, self.faint), *ramp, Segment(high, self.faint)]

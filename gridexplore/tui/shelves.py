@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridexplore.campaign.lessons import Lesson, lessons
-from gridexplore.campaign.scores import best_scores
+from gridexplore.campaign.scores import best_scores, set_damaged_aside
 from gridexplore.files import is_file
 from gridexplore.levels.catalogue import builtin_files, own_levels
 from gridexplore.levels.load import load_level
@@ -52,6 +52,13 @@ def stars(count: int) -> str:
     return "★" * count + "·" * (3 - count)
 
 
+def star_total() -> str:
+    """Such as "12 of 45 stars"; or nothing, before the first game."""
+    best = best_scores()
+    won = sum(best[lesson.id].stars for lesson in lessons() if lesson.id in best)
+    return f"{won} of {3 * len(lessons())} stars" if won else ""
+
+
 def items_on(shelf: str, editing: str | None = None) -> tuple[list[Item], int, list[str]]:
     """The items, the one to start on, and anything that the user should be told."""
     if shelf == "replays":
@@ -65,7 +72,7 @@ def items_on(shelf: str, editing: str | None = None) -> tuple[list[Item], int, l
         names = list(builtin_files())
         items = list({item.subject: item for item in own}.values()) + [Item(name, name) for name in names]
         return items, 0 if own else names.index(_FIRST_LEVEL), []
-    best, set_aside = best_scores()
+    set_aside, best = set_damaged_aside(), best_scores()
     items = []
     for number, lesson in enumerate(lessons(), 1):
         score = best.get(lesson.id)

@@ -41,6 +41,7 @@ class Transport:
         self.messages: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._playhead: Playhead | None = None  # for a race, only while it is rewound
         self.seeking = False  # running ahead to a first reward
+        self._sought_from: Frame | None = None
         self._owed = 0.0  # steps
         self._stride = 1  # episodes in one leap
         self._ticks_per_episode = 1.0
@@ -112,7 +113,7 @@ class Transport:
         if tick := self.playhead().reward_tick(above):
             self._seek(tick)
         elif race and not race.finished and not all(race.first_rewards):
-            self.seeking = True
+            self.seeking, self._sought_from = True, self.frame
         elif tick := self.playhead().reward_tick(above, after=0):
             self._seek(tick)
         else:
@@ -211,7 +212,10 @@ class Transport:
             self._seek(self.playhead().tick_of(*min(found)[:2]))
         elif race.finished:
             self.seeking = False
-            self.messages.put("The run ended first.")
+            if began := self._sought_from:
+                self._seek(self.playhead().tick_of(began.episode, began.step - 1))
+                names = (moment.agent for moment, step in zip(began.moments, before, strict=True) if not step)
+                self.messages.put(f"No reward was ever found by {', '.join(names)}.")
 
     def _halt(self) -> None:
         self.paused, self.seeking = True, False

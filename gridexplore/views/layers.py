@@ -41,7 +41,9 @@ class Scale(NamedTuple):
     @property
     def curve(self) -> str:
         """Counts span decades, and bonuses fade as their root."""
-        return {"visits": "log", "bonus": "√", "regret": "√"}.get(self.layer, "") if self.low >= 0 else ""
+        return (
+            {"visits": "log", "bonus": "sqrt", "regret": "sqrt"}.get(self.layer, "") if self.low >= 0 else ""
+        )
 
     def ends(self) -> list[str]:
         return [

@@ -1,6 +1,9 @@
 """Why an agent took its last action, worked out from its layers alone."""
 
+import math
+
 from gridexplore.replays.frame import Moment
+from gridexplore.tables import short_number
 
 
 def why(moment: Moment) -> str:
@@ -15,13 +18,14 @@ def why(moment: Moment) -> str:
         if chances is not None:
             return f"By chance: it had {chances[action]:.0%} of being drawn."
         return "" if value is None else "Not its highest total: it explored by chance."
-    ties = int((value == value.max()).sum())
-    untried = int(moment.visits[last.state, action]) == 1
-    if ties > 1:
+    if (ties := int((value == value.max()).sum())) > 1:
         return f"A {ties}-way tie for the highest total, broken at random."
-    if "estimate" in row and row["estimate"][action] < row["estimate"].max():
-        lift = "bonus" if "bonus" in row else "noise"
-        return f"Exploring: {'it was untried, so ' * untried}its {lift} lifted it over a better estimate."
-    return (
-        "It had never tried this one." if untried else "It had the highest total, and the best estimate too."
-    )
+    lift = next((name for name in ("bonus", "noise") if name in row), None)
+    if "estimate" not in row or lift is None:
+        return f"Its value, {short_number(value[action])}, is the highest."
+    if math.isinf(value[action]):
+        return "Exploring: it has never been tried."
+    parts = f"estimate {short_number(row['estimate'][action])} plus {lift} {short_number(row[lift][action])}"
+    if row["estimate"][action] < row["estimate"].max():
+        return f"Exploring: {parts} comes out top, though another's estimate is higher."
+    return f"The best {parts} comes out top."

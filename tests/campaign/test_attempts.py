@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import gridexplore
 from gridexplore.campaign.attempt import Attempt
 from gridexplore.campaign.challenge import Challenge
-from gridexplore.campaign.scores import Score, best_scores, save_score
+from gridexplore.campaign.scores import Score, best_scores, save_score, set_damaged_aside
 
 
 def arrangements(level, seed=None):
@@ -35,14 +35,14 @@ def test_scores_saved_at_once_are_all_kept():
     scores = [Score(lesson=f"lesson{n % 20}", stars=1, regret=n, seed=0, replay="") for n in range(40)]
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(save_score, scores))
-    assert sorted(score.regret for score in best_scores()[0].values()) == list(range(20))
+    assert sorted(score.regret for score in best_scores().values()) == list(range(20))
 
 
 def test_a_damaged_score_is_set_aside_and_a_newer_one_left_alone(write, tmp_path):
     save_score(Score(lesson="a", stars=3, regret=1, seed=0, replay=""))
     write("data/scores/bad.json", '{"version": 1, "less')
     write("data/scores/new.json", '{"version": 99}')
-    best, (set_aside,) = best_scores()
+    best, (set_aside,) = best_scores(), set_damaged_aside()
     assert list(best) == ["a"]
     assert set_aside.read_text() == '{"version": 1, "less'
     assert (tmp_path / "data/scores/new.json").exists()

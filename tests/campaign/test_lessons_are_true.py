@@ -79,6 +79,19 @@ def test_the_bridge_drowns_four_in_five_and_planners_go_round():
     assert all(agent.final.mean() < 0.02 for agent in race("ice", 10))
 
 
+def test_the_tv_holds_the_seeker_of_surprise_but_not_the_counter():
+    lesson = LESSONS["noisy-tv"]
+    assert gridexplore.load(lesson.level).world.scene.rows[0][0] == "T"
+    report = gridexplore.bench(
+        lesson.level, lesson.race, episodes=lesson.race_episodes, seeds=8, device="cpu"
+    )
+    curious, counter = (result.values("final_regret") for result in report.results)
+    assert (curious > 0.9).mean() > 0.8 and counter.max() < 0.1
+    for agent, low, high in zip(lesson.race, (0.3, 0), (1, 0.05), strict=True):
+        run = gridexplore.run(lesson.level, agent, lesson.race_episodes, device="cpu")
+        assert low < run.visits[0].sum() / run.progress.steps < high
+
+
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda lesson: lesson.id)
 def test_random_play_earns_one_star(lesson):
     regrets = (

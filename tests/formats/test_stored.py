@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import gridexplore
-from gridexplore.campaign.scores import best_scores
+from gridexplore.campaign.scores import best_scores, set_damaged_aside
 from gridexplore.experiments.store import Store
 from gridexplore.replays.file import read_replay
 
@@ -53,5 +53,5 @@ def test_results(cli):
 def test_score(tmp_path):
     (tmp_path / "data/scores").mkdir(parents=True)
     shutil.copy(HERE / "version-1-score.json", tmp_path / "data/scores")
-    best, set_aside = best_scores()
+    set_aside, best = set_damaged_aside(), best_scores()
     assert (best["lucky-pull"].stars, best["lucky-pull"].regret, set_aside) == (2, 4.5, [])

@@ -31,7 +31,7 @@ async def test_key_door_is_won_with_any_keys_and_the_replay_plays(drive):
         await app.press("left", "a", "down", "s", "j", "j", "up", "w", "k", "right", "d", "l", *"jlllljj")
         end = await app.reaches(EndScreen)
         await app.until(lambda: len(end.standings) == 5)
-        assert end.standings[0] == ("you", 0, 1)
+        assert end.standings[0] == ("you", 0, 1, None)
         assert " G" in app.text()
         await app.press("v")
         await app.reaches(ReplayScreen)
@@ -67,6 +67,16 @@ async def test_means_and_regret_are_hidden_until_the_end_and_a_hint_is_given(dri
         assert "▲" in app.text()
 
 
+async def test_an_episode_can_be_repeated_and_the_game_says_what_happened(drive, grid):
+    async with drive(playing(grid("KSDG"), 3)) as app:
+        attempt = await started(app)
+        await app.press("right")
+        await app.sees("The door is locked")
+        await app.press("left", "right", "right", "right", "full_stop")
+        await app.sees("By episode: 1, 1")
+        assert len(attempt.steps) == 10
+
+
 async def test_many_arms_are_chosen_with_the_cursor(drive):
     async with drive(playing("linear-arms", 9)) as app:
         attempt = await started(app)
@@ -88,7 +98,7 @@ async def test_every_lesson_is_played_to_three_stars(drive, lesson, best_action)
         await app.press(*keys)
         assert (await app.reaches(EndScreen)).stars == 3
         await app.sees(lesson.moral.split()[-1])
-    assert best_scores()[0][lesson.id].replay == saved_replays()[0].name
+    assert best_scores()[lesson.id].replay == saved_replays()[0].name
 
 
 async def test_the_campaign_goes_on_from_the_home_screen_and_keeps_stars(drive):

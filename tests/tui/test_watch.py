@@ -163,7 +163,7 @@ async def test_help_the_palette_and_themes(watch):
         assert (await app.reaches(HelpScreen)).keys["Pause or go on"] == ["space"]
         await app.press("escape", "ctrl+t")
         await app.until(lambda: not app.app.ink.dark)
-        await app.press("ctrl+p")
+        await app.press("ctrl+p", "pagedown", "pageup")
         await app.until(lambda: app.screen is not screen)
         await app.pilot.press(*"one step on")
         await app.sees("Key: .")

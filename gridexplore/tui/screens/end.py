@@ -20,16 +20,18 @@ from gridexplore.tui.ink import shorten
 from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.screens.replay import ReplayScreen
 from gridexplore.tui.screens.watch import WatchScreen
-from gridexplore.tui.shelves import stars
+from gridexplore.tui.shelves import star_total, stars
 from gridexplore.tui.widgets.bars import TitleBar
 from gridexplore.tui.widgets.panels import View
 from gridexplore.tui.widgets.stage import Stage
 
+_CONTEXTS_AT_ONCE = 3
+
 
 class EndScreen(AppScreen):
     HELP = """
-    The colour shows where you lost reward against a player who knew everything: the brighter, the more. On a
-    map it falls on the cell where the choice was made, such as the step after which the goal was out of reach.
+    The colour shows your regret: the brighter, the more. On a map it falls on the cell where the choice was
+    made, such as the step after which the goal was out of reach.
 
     The agents played the same level, with the same seed and budget. They cannot see ahead as you do, and know
     nothing of walls or directions. Your replay is kept, and is listed on the home screen.
@@ -40,7 +42,7 @@ class EndScreen(AppScreen):
         Binding("r", "retry", "retry", tooltip="Play again"),
         Binding("v", "replay", "view replay", tooltip="Watch your replay"),
         Binding("b", "race", "bots race", tooltip="Watch the agents race on this level"),
-        Binding("tab", "context", show=False, priority=True, tooltip="Show the next context"),
+        Binding("tab", "context", show=False, priority=True, tooltip="Show more contexts"),
         Binding("escape", "back", "back", tooltip="Go back"),
     ]
     AUTO_FOCUS = ""
@@ -50,15 +52,17 @@ class EndScreen(AppScreen):
         self.attempt, self.lesson = attempt, attempt.challenge.lesson
         self.standings = [attempt.standing]
         self.stars = self.lesson.stars_for(attempt.standing.regret) if self.lesson else None
-        self._waiting = [*attempt.advisers, "random"]
+        self._waiting = list(attempt.rivals)
         self._view = View(attempt.level, ["regret"], shows_agent=False)
+        self._unit = "pull" if self._view.is_arms else "episode"
+        self._first_context = 0
 
     def compose(self) -> ComposeResult:
         yield TitleBar()
         with Horizontal(id="main"):
             yield Stage()
             with VerticalScroll(id="side"):
-                yield Static(self._verdict(), id="verdict")
+                yield Static(id="verdict")
                 yield Static(id="ranking")
         yield Static(plain(self.lesson.moral if self.lesson else ""), id="moral")
         yield footer()
@@ -67,13 +71,14 @@ class EndScreen(AppScreen):
         self.query_one(TitleBar).show(
             self.attempt.challenge.title, f"seed {self.attempt.seed}", "The fog lifts"
         )
-        self.query_one(Stage).show(self._view, [self.attempt.moment()])
+        self._draw()
         self._keep()
+        self.query_one("#verdict", Static).update(self._verdict())
         self._rank()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "context":
-            return self._view.is_arms and self.attempt.level.world.states > 1
+            return self._view.is_arms and self.attempt.level.world.states > _CONTEXTS_AT_ONCE
         return action != "next" or bool(self.lesson and lesson_after(self.lesson))
 
     def _verdict(self) -> Content:
@@ -81,12 +86,12 @@ class EndScreen(AppScreen):
         lines = [plain(f"Your regret: {short_number(regret)}", "bold")]
         if self.lesson and self.stars:
             lines = [Content.assemble((" ".join(stars(self.stars)), "bold $accent"), "   ", lines[0])]
-            if self.stars < 3:
-                lines.append(
-                    plain(
-                        f"The next star is at {self.lesson.stars[self.stars - 1]:g} or less.", "$text-muted"
-                    )
-                )
+        said = "Regret is the reward that you gave up against a player who knew everything."
+        if self.lesson and self.stars and self.stars < 3:
+            said += f" The next star is at {self.lesson.stars[self.stars - 1]:g} or less."
+        lines.append(plain(said, "$text-muted"))
+        if self.lesson and not lesson_after(self.lesson):
+            lines.append(plain(f"That was the last lesson. You have {star_total()}.", "bold"))
         return Content("\n").join(lines)
 
     def _keep(self) -> None:
@@ -111,19 +116,39 @@ class EndScreen(AppScreen):
         """The agents come in one at a time, since each may have to be compiled."""
         if isinstance(arrived, Standing):
             self.standings = sorted([*self.standings, arrived], key=lambda standing: standing.regret)
-        lines = [plain(f"  {'':<22}{'regret':>7}{'reward':>8}", "$text-muted")]
-        for place, (name, regret, reward) in enumerate(self.standings, 1):
-            text = f"{place} {shorten(name, 22):<22}{short_number(regret):>7}{short_number(reward):>8}"
-            lines.append(plain(text, "bold reverse" if name == PLAYER else ""))
-        lines += [plain(f"  {shorten(name, 22):<22}{'…':>7}", "$text-muted") for name in self._waiting]
+        lines = [
+            plain(f"{'':<16}{'regret':>7}{'reward':>7}{'long run' if self.lesson else '':>9}", "$text-muted")
+        ]
+        for place, (label, regret, reward, long_run) in enumerate(self.standings, 1):
+            name, _, options = label.partition(":")
+            later = "" if long_run is None else short_number(long_run)
+            text = (
+                f"{place} {shorten(name, 14):<14}{short_number(regret):>7}{short_number(reward):>7}{later:>9}"
+            )
+            lines += [
+                plain(text, "bold reverse" if label == PLAYER else ""),
+                *[plain(f"  {options}", "$text-muted")] * bool(options),
+            ]
+        lines += [plain(f"  {label.partition(':')[0]} …", "$text-muted") for label in self._waiting]
+        if self.lesson:
+            length = f"{self.lesson.race_episodes:,} {self._unit}s"
+            note = f"\nAgents need longer than you. Long run is their mean regret over {length}: press b to watch."
+            lines.append(plain(note, "$text-muted"))
         self.query_one("#ranking", Static).update(Content("\n").join(lines))
         if self._waiting:
             self.app.in_background(partial(self.attempt.rival, self._waiting.pop(0)), self._rank, self)
 
+    def _draw(self) -> None:
+        """A bandit gets a panel for each of a few contexts."""
+        moment, states = self.attempt.moment(), self.attempt.level.world.states
+        contexts = range(self._first_context, min(self._first_context + _CONTEXTS_AT_ONCE, states))
+        moments = [moment._replace(agent="", state=context) for context in contexts]
+        self.query_one(Stage).show(self._view, moments if self._view.is_arms and states > 1 else [moment])
+
     def action_context(self) -> None:
-        moment = self.attempt.moment()
-        self._view.inventory = (self._view.context(moment) + 1) % self.attempt.level.world.states
-        self.query_one(Stage).show(self._view, [moment])
+        later = self._first_context + _CONTEXTS_AT_ONCE
+        self._first_context = later if later < self.attempt.level.world.states else 0
+        self._draw()
 
     def action_next(self) -> None:
         if self.lesson and (following := lesson_after(self.lesson)):

@@ -15,7 +15,7 @@ from gridexplore.errors import InputError
 from gridexplore.levels.level import Level
 from gridexplore.replays.lineup import Lineup
 from gridexplore.tui.screens.base import AppScreen, footer, plain
-from gridexplore.tui.shelves import SHELVES, Item, Preview, items_on, preview_of
+from gridexplore.tui.shelves import SHELVES, Item, Preview, items_on, preview_of, star_total
 from gridexplore.tui.widgets.bars import TitleBar
 from gridexplore.tui.widgets.stage import Stage
 
@@ -68,12 +68,11 @@ class HomeScreen(AppScreen):
         yield footer()
 
     def on_mount(self) -> None:
-        self.query_one(TitleBar).show(
-            "gridexplore", "explore, or exploit?", "New here? Press c for the campaign"
-        )
         self.on_file_saved(self._load_preview)
 
     def on_screen_resume(self) -> None:
+        progress = star_total() or "New here? Press c for the campaign"
+        self.query_one(TitleBar).show("gridexplore", "explore, or exploit?", progress)
         self._fill(keep=self.item)
 
     @property

@@ -16,7 +16,7 @@ from gridexplore.campaign.attempt import Attempt, Hint
 from gridexplore.campaign.challenge import Challenge
 from gridexplore.errors import InputError
 from gridexplore.replays.file import ReplaySaver
-from gridexplore.tui.commentary import controls, describe_step, tally
+from gridexplore.tui.commentary import context_now, controls, describe_step, tally
 from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.screens.end import EndScreen
 from gridexplore.tui.widgets.bars import TitleBar
@@ -47,6 +47,7 @@ class PlayScreen(AppScreen):
     BINDINGS = [
         Binding("space", "hint", "hint", tooltip="Ask what an agent would do with your experience"),
         Binding("tab", "adviser", "other adviser", priority=True, tooltip="Ask another agent"),
+        Binding("full_stop", "repeat", "repeat", key_display=".", tooltip="Make last episode's moves again"),
         Binding("r", "restart", "restart", tooltip="Start again"),
         Binding("z", "zoom(-1)", show=False, tooltip="Zoom in"),
         Binding("x", "zoom(1)", show=False, tooltip="Zoom out"),
@@ -166,7 +167,9 @@ class PlayScreen(AppScreen):
         status = f"pull {episode}" if view.is_arms else f"episode {episode} · {steps_left} steps left"
         self.query_one(TitleBar).show(self.challenge.title, "", status)
         self.query_one(Stage).show(view, [self.attempt.moment()])
-        self.query_one("#tally", Static).update(plain(tally(view.board, self.attempt)))
+        context = plain(context_now(view.level.world, run.progress.state), "bold reverse $accent")
+        parts = filter(None, [context, plain(tally(view.board, self.attempt))])
+        self.query_one("#tally", Static).update(Content("\n").join(parts))
 
     def action_hint(self) -> None:
         if attempt := self.attempt:
@@ -185,6 +188,17 @@ class PlayScreen(AppScreen):
             self.hint, action = hint, self.view.level.world.action_names[hint.action]
             advice = plain(f"{hint.agent} would take {action}.", "bold $accent")
             self.query_one("#hint", Static).update(Content("\n").join([advice, plain(why(hint.moment))]))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "repeat" or self.challenge.level.world.horizon > 1
+
+    def action_repeat(self) -> None:
+        if not self.attempt or self.attempt.run.progress.step:
+            return
+        run, episode = self.attempt.run, self.attempt.run.progress.episode
+        for step in [step for step in self.attempt.steps if step.episode == episode - 1]:
+            if run.progress.episode == episode:
+                self._take(step.action)
 
     def action_restart(self) -> None:
         self._restart(self.challenge)

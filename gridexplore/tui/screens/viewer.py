@@ -26,6 +26,7 @@ from gridexplore.tui.widgets.stage import Stage
 from gridexplore.views.layers import layer_names
 
 _FRAME_SECONDS = 1 / 40
+_STEP, _SPEED = Binding.Group("step", compact=True), Binding.Group("speed", compact=True)
 _MOVE = "Move the inspector's cursor (or click)"
 
 
@@ -40,10 +41,17 @@ class ViewerScreen(AppScreen):
     """
     BINDINGS = [
         Binding("space", "pause", "pause", tooltip="Pause or go on"),
-        Binding("full_stop", "step(1)", "step", key_display=".", tooltip="One step on"),
-        Binding("comma", "step(-1)", show=False, key_display=",", tooltip="One step back"),
-        Binding("plus,equals_sign", "speed(1)", "faster", key_display="+", tooltip="Faster, up to flat out"),
-        Binding("minus", "speed(-1)", "slower", key_display="-", tooltip="Slower"),
+        Binding("comma", "step(-1)", "back", key_display=",", tooltip="One step back", group=_STEP),
+        Binding("full_stop", "step(1)", "on", key_display=".", tooltip="One step on", group=_STEP),
+        Binding("minus", "speed(-1)", "slower", key_display="-", tooltip="Slower", group=_SPEED),
+        Binding(
+            "plus,equals_sign",
+            "speed(1)",
+            "faster",
+            key_display="+",
+            tooltip="Faster, up to flat out",
+            group=_SPEED,
+        ),
         Binding("n", "episodes(1)", show=False, tooltip="Next episode"),
         Binding("b", "episodes(-1)", show=False, tooltip="Episode before"),
         Binding("r", "first_reward", show=False, tooltip="Jump to an agent's first reward"),
@@ -62,7 +70,7 @@ class ViewerScreen(AppScreen):
         Binding("left", "cursor(0, -1)", show=False, tooltip=_MOVE),
         Binding("right", "cursor(0, 1)", show=False, tooltip=_MOVE),
         Binding("f", "follow", show=False, tooltip="Have the inspector follow the agent again"),
-        *(Binding(str(n + 1), f"lane({n})", show=False, tooltip="Inspect that agent") for n in range(4)),
+        *(Binding(str(n + 1), f"lane({n})", show=False, tooltip=f"Inspect agent {n + 1}") for n in range(4)),
         Binding("z", "zoom(-1)", show=False, tooltip="Zoom in; the map scrolls with the cursor"),
         Binding("x", "zoom(1)", show=False, tooltip="Zoom out"),
         Binding("g", "gif", show=False, tooltip="Save an animated GIF in the current folder"),
@@ -71,6 +79,7 @@ class ViewerScreen(AppScreen):
     def __init__(self, level: Level, seed: int, names: list[str], open_source: Callable[[], Source]) -> None:
         super().__init__()
         self.view = View(level)
+        self._unit = "pull" if self.view.is_arms else "episode"
         self.seed = seed
         self.lane = 0
         self.layer_shown: str | None = None  # until the first frame says which there are
@@ -116,7 +125,7 @@ class ViewerScreen(AppScreen):
             self.view.level, self.frame = transport.source.level, transport.frame
             self.layer_shown = self.layer_shown or layer_names(self.frame)[0]
             self._draw()
-            self.plot.show([(moment.agent, moment.curve) for moment in self.frame.moments])
+            self.plot.show([(moment.agent, moment.curve) for moment in self.frame.moments], unit=self._unit)
         else:
             self._draw_status()
 
@@ -133,6 +142,7 @@ class ViewerScreen(AppScreen):
         beside = ["visits"] * (self.shows_visits and not self.view.is_arms)
         self.view.layers = list(dict.fromkeys([*beside, self.layer_shown])) if self.layer_shown else []
         self.stage.selected = self.lane if self.inspector.display and len(self.frame.moments) > 1 else None
+        self.stage.alone = self.size.width - 32 < 34 * len(self.frame.moments)  # beside the inspector
         self.stage.show(self.view, self.frame.moments)
         if self.inspector.display and self.transport.frame:
             self.inspector.show(self.view, self.frame.moments[self.lane], self.lane)
@@ -149,9 +159,7 @@ class ViewerScreen(AppScreen):
             details.insert(0, f"plan for step {transport.plan_step + 1}")
         status = "stopped" if transport.error else "getting ready…"
         if transport.source and transport.frame:
-            where = (
-                f"{'pull' if view.is_arms else 'episode'} {frame.episode + 1:,}/{transport.source.episodes:,}"
-            )
+            where = f"{self._unit} {frame.episode + 1:,}/{transport.source.episodes:,}"
             status = " · ".join([where, *[f"step {frame.step}"] * (not view.is_arms), self._pace()])
         self.title_bar.show(view.level.name, " · ".join(details), status)
         self.timeline.show(transport.position)
@@ -173,6 +181,9 @@ class ViewerScreen(AppScreen):
 
     def on_timeline_scrubbed(self, event: Timeline.Scrubbed) -> None:
         self.transport.send(partial(self.transport.scrub, to=event.share))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "lane" or parameters[0] in range(len(self.frame.moments))
 
     def action_pause(self) -> None:
         transport = self.transport
@@ -249,9 +260,8 @@ class ViewerScreen(AppScreen):
         self._draw()
 
     def action_lane(self, lane: int) -> None:
-        if lane < len(self.frame.moments):
-            self.lane, self.inspector.display = lane, True
-            self._draw()
+        self.lane, self.inspector.display = lane, True
+        self._draw()
 
     def action_zoom(self, change: int) -> None:
         self.view.zoom = max(self.stage.zoom_shown + change, 0)

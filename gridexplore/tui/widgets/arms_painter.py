@@ -30,7 +30,7 @@ class ArmRows:
     """Which arms a panel shows, and on which lines. Where they do not all fit, it scrolls."""
 
     def __init__(self, arms: int, height: int, focus: int) -> None:
-        room = max(height - 2, 1)
+        room = arms if arms == height - 1 else max(height - 2, 1)  # the key gives way before an arm does
         self.pitch = min(max(room // arms, 1), 3)
         first = min(focus // room * room, max(arms - room, 0))
         self.arms = range(first, min(first + room, arms))

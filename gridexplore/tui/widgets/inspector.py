@@ -15,7 +15,7 @@ from gridexplore.views.layers import shown_beliefs
 from gridexplore.views.reasons import why
 from gridexplore.world.scene import ArmsScene, GraphScene
 
-_COLUMNS = {"estimate": "est", "bonus": "bonus", "noise": "noise", "value": "total", "policy": "chance"}
+_COLUMNS = {"estimate": "est", "bonus": "bonus", "noise": "noise", "value": "total", "policy": "prob"}
 
 
 def inspected_state(view: View, moment: Moment) -> int | None:

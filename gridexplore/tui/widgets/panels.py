@@ -13,9 +13,11 @@ from gridexplore.tui.ink import Ink, Line
 from gridexplore.tui.widgets.arms_painter import ArmRows, Arms, paint_arms
 from gridexplore.tui.widgets.graph_painter import Cards, paint_cards
 from gridexplore.tui.widgets.map_painter import Cell, Viewport, fitting_zoom, paint_map, zooms
-from gridexplore.views.board import Board
+from gridexplore.views.board import Board, Paint
 from gridexplore.views.layers import Scale, Scales, favourite_actions, heat_of, shown_beliefs
 from gridexplore.world.scene import ArmsScene, GraphScene
+
+_STATIC = "T%&*~?="  # what a noisy TV shows
 
 
 @dataclass
@@ -94,7 +96,7 @@ class Panel:
         """How well it shows at this size."""
         world = self.view.level.world
         if self.view.is_arms:
-            return min(width / 50, 1.2) * min(height / (world.actions + 2), 1.1) ** 3
+            return min(width / 50, 1.2) * min(width / 32, 1) * min(height / (world.actions + 1), 1.05) ** 3
         if isinstance(world.scene, GraphScene) and (cards := Cards.fitting(world.states, width, height)):
             return min(cards.width, 9) * cards.across + cards.block
         return -fitting_zoom(ink, self.view.board.shape, width, height)
@@ -110,6 +112,7 @@ class Panel:
             inventory=view.holding(moment),
             seen=view.seen,
         )
+        picture.glyph[picture.badge == Paint.SCREEN] = _STATIC[moment.steps % len(_STATIC)]
         if isinstance(world.scene, GraphScene) and (cards := Cards.fitting(world.states, width, height)):
             cursor = view.cursor and view.cursor[0] * board.shape[1] + view.cursor[1]
             lines = paint_cards(
@@ -185,4 +188,9 @@ def _panel(view: View, lane: int, moment: Moment, layer: str) -> Panel:
 def _title(view: View, moment: Moment, layer: str) -> str:
     scene = view.level.world.scene
     context = scene.contexts[view.context(moment)] if isinstance(scene, ArmsScene) else ""
-    return " · ".join(filter(None, [moment.agent, layer, context and f"context {context}"]))
+    return " · ".join(
+        filter(
+            None,
+            [moment.agent, layer, context and (f"context {context}" if context.isdecimal() else context)],
+        )
+    )

@@ -18,11 +18,13 @@ _BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 class RegretPlot(Canvas):
     _curves: Sequence[tuple[str, Floats]] = ()
-    _title = ""
+    _title = _unit = ""
 
-    def show(self, curves: Sequence[tuple[str, Floats]], title: str = "regret") -> None:
+    def show(
+        self, curves: Sequence[tuple[str, Floats]], title: str = "regret", unit: str = "episode"
+    ) -> None:
         """Each curve is [point, (episodes, regret)]. Its number marks its end, for where there is no colour."""
-        self._curves, self._title = curves, title
+        self._curves, self._title, self._unit = curves, title, unit
         self.repaint()
 
     def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
@@ -50,7 +52,7 @@ class RegretPlot(Canvas):
                 for bits, lane in zip(dots[row].tolist(), owner[row].tolist(), strict=True)
             ]
             lines.append([axis, *Segment.simplify(marks), *ends[row]])
-        last = f" episode {episodes:,.0f}"
+        last = f" {self._unit} {episodes:,.0f}"
         return [*lines, [Segment(" " * (_MARGIN - 1) + "└" + last.rjust(columns, "─"), ink.faint)]]
 
     def _key(self, ink: Ink, styles: list[Style], width: int) -> Line:

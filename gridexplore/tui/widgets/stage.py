@@ -24,6 +24,7 @@ class Stage(Canvas):
     view: View | None = None
     moments: Sequence[Moment] = ()
     selected: int | None = None  # the lane whose frame stands out
+    alone = False  # whether to show only that lane
     zoom_shown = 0
     _placed: Sequence[tuple[Region, Panel, Painted]] = ()
 
@@ -34,7 +35,10 @@ class Stage(Canvas):
     def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
         if not self.view or not self.moments:
             return []
-        grid = _arrange(panels_of(self.view, self.moments), ink, width, height)
+        by_layer = panels_of(self.view, self.moments)
+        if self.alone and self.selected is not None:
+            by_layer = [[panels[self.selected]] for panels in by_layer]
+        grid = _arrange(by_layer, ink, width, height)
         box_width, box_height = width // len(grid[0]), height // len(grid)
         inner = max(box_width - 2, 0), max(box_height - 2, 0)
         self.zoom_shown = grid[0][0].zoom_index(ink, *inner)
@@ -43,7 +47,7 @@ class Stage(Canvas):
             boxes = []
             for column, panel in enumerate(panels):
                 painted, colour = panel.paint(ink, *inner), ink.lanes[panel.lane]
-                number = f"{panel.lane + 1} " if len(self.moments) > 1 else ""
+                number = f"{panel.lane + 1} " if len(self.moments) > 1 and panel.moment.agent else ""
                 is_selected = panel.lane == self.selected
                 title = caption(
                     _squeezed(number + panel.title, box_width - 4),
