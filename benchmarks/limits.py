@@ -36,7 +36,7 @@ def refusals(card: Scorecard) -> None:
             return "S" + "\n".join(["." * side] * side)[1:-1] + "G"
 
         cases: dict[str, list[object]] = {
-            "a 200 MB file": ["solve", file("huge.txt", b"." * 200_000_000)],
+            "a 20 MB file": ["solve", file("huge.txt", b"." * 20_000_000)],
             "a 1,000 × 1,000 map": ["solve", file("wide.txt", open_map(1000))],
             "a 2,000 × 2,000 map": ["solve", file("wider.txt", open_map(2000))],
             "a 500 × 500 map at its default horizon": ["solve", file("long.txt", open_map(500))],

@@ -1,4 +1,4 @@
-"""Speed beside the fastest code that a user could write: python benchmarks/speed.py [rates] [start] [wide].
+"""Speed against baselines: python benchmarks/speed.py [rates] [gpu] [start] [wide].
 
 The JAX baseline needs `pip install jax`, here or in the interpreter named by JAX_PYTHON.
 """
@@ -81,7 +81,9 @@ def rates(card: Scorecard) -> None:
         compare(f"{agent} on ten-arms", 2, ours, f"bandit_numpy.py {theirs} --steps 10000", "pulls")
     for seeds, target in ((16, 4), (1, 1)):
         ours = "rooms", LIKE_FOR_LIKE_RND, 100, seeds, "steps"
-        compare(f"rnd-dqn, {seeds} of a batch", target, ours, "dqn_torch.py --rnd --fused", "steps")
+        compare(
+            f"rnd-dqn on {seeds} seed{'s' * (seeds > 1)}", target, ours, "dqn_torch.py --rnd --fused", "steps"
+        )
     _gymnasium_row(card)
 
 
@@ -109,6 +111,24 @@ def _gymnasium_row(card: Scorecard) -> None:
         f"{mine / other:.1f}×",
         "2×",
         met=mine >= 2 * other,
+    )
+
+
+def gpu(card: Scorecard) -> None:
+    card.section("Steps a second on a GPU", "Work", "Ours", "Baseline", "Ratio", "Target")
+    if timed(*bench("rooms", "dqn", 1, 1, "--device", "cuda"), may_fail=True).status:
+        card.row("unmeasured: there is no CUDA device", "", "", "", "20×")
+        return
+    start_up, run = (timed(*bench("rooms", LIKE_FOR_LIKE_RND, n, 256, "--device", "cuda")) for n in (1, 200))
+    mine = json.loads(run.output)["results"][0]["steps"] / (run.wall - start_up.wall)
+    theirs = baseline("dqn_torch.py", "--rnd", "--fused", "--device", "cuda")["steps_per_wall_s"]
+    card.row(
+        "rnd-dqn, 256 seeds",
+        f"{mine:,.0f}",
+        f"{theirs:,.0f}",
+        f"{mine / theirs:.0f}×",
+        "20×",
+        met=mine >= 20 * theirs,
     )
 
 
@@ -206,4 +226,4 @@ def wide(card: Scorecard) -> None:
 
 
 if __name__ == "__main__":
-    Scorecard().run({"rates": rates, "start": start, "wide": wide})
+    Scorecard().run({"rates": rates, "gpu": gpu, "start": start, "wide": wide})

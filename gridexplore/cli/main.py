@@ -1,6 +1,7 @@
 """The `gridexplore` command. Each subcommand's module imports what it needs only when it runs."""
 
 import contextlib
+import gc
 import io
 import os
 import signal
@@ -79,6 +80,7 @@ def _exit_on_signal(number: int, _frame: Any) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing Numba would otherwise spend a fifth of its time in collections
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

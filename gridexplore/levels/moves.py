@@ -1,5 +1,6 @@
 """Finding every state that can be reached on a map, and where each move leads."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -38,18 +39,19 @@ class _Board:
 
     def __init__(self, tile_map: TileMap) -> None:
         self.width = len(tile_map.rows[0]) + 2
+        self.offsets = -self.width, 1, self.width, -1
         border = WALL * self.width
-        tiles = {WALL: Tile(Role.WALL)} | tile_map.tiles
-        text = "".join([border, *(WALL + row + WALL for row in tile_map.rows), border])
-        self.tiles = [tiles[char] for char in text]
-        self.size = len(text)
-        self.starts = self._cells(Role.START)
-        self.coins = self._cells(Role.COIN)
-        self.item_bit = dict.fromkeys(self._cells(Role.KEY), _KEY_BIT)
-        self.item_bit |= {cell: _KEY_BIT << number for number, cell in enumerate(self.coins, 1)}
+        self._tiles = {WALL: Tile(Role.WALL)} | tile_map.tiles
+        self.text = "".join([border, *(WALL + row + WALL for row in tile_map.rows), border])
+        self.size = len(self.text)
+        self.starts, self.coins, self.goals = map(self._cells, (Role.START, Role.COIN, Role.GOAL))
+        self.floor = {char for char, tile in self._tiles.items() if tile.role in (Role.FLOOR, Role.START)}
+        self._item_number = dict.fromkeys(self._cells(Role.KEY), 0)
+        self._item_number |= {cell: number for number, cell in enumerate(self.coins, 1)}
 
     def _cells(self, role: Role) -> list[int]:
-        return [cell for cell, tile in enumerate(self.tiles) if tile.role is role]
+        chars = "".join(char for char, tile in self._tiles.items() if tile.role is role)
+        return [found.start() for found in re.finditer(f"[{re.escape(chars)}]", self.text)] if chars else []
 
     def row_and_column(self, cell: int) -> tuple[int, int]:
         return cell // self.width - 1, cell % self.width - 1
@@ -59,62 +61,82 @@ class _Board:
 
         The place of an end state is its cell, negated.
         """
-        tile = self.tiles[cell]
+        tile = self._tiles[self.text[cell]]
         if tile.role is Role.WALL or (tile.role is Role.DOOR and not held & _KEY_BIT):
             return None
         if tile.ends:
             return [-cell], tile.reward
         if tile.to_start:
             return [held * self.size + start for start in self.starts], tile.reward
-        bit = self.item_bit.get(cell, 0)
+        bit = _KEY_BIT << self._item_number[cell] if cell in self._item_number else 0
         return [(held | bit) * self.size + cell], 0.0 if held & bit else tile.reward
+
+
+class _Search(NamedTuple):
+    places: list[int]  # in the order found, end states included
+    landing: list[int]  # for each move from each of the others in turn, indices into `places`
+    events: list[tuple[int, int, float]]  # (move, landings, reward) wherever that is more than a plain step
 
 
 def find_moves(tile_map: TileMap) -> Moves:
     board = _Board(tile_map)
     if not board.starts:
         raise FieldError("map", "has no start; mark one with S")
-    places = list(board.starts)
-    seen = set(places)
-    landings: list[tuple[int, int, float, float]] = []
-    by_goal: list[int] = []
-    for found, place in enumerate(places):  # the list grows as the search goes
+    return _number(board, _search(board))
+
+
+def _search(board: _Board) -> _Search:
+    places, landing, events = search = _Search(list(board.starts), [], [])
+    index = {place: found for found, place in enumerate(places)}
+    text, floor, offsets, move = board.text, board.floor, board.offsets, 0
+    for place in places:  # the list grows as the search goes
+        if place < 0:
+            continue
         held, cell = divmod(place, board.size)
-        for direction, offset in enumerate((-board.width, 1, board.width, -1)):
-            targets, reward = board.enter(held, cell + offset) or ([place], 0.0)
-            if board.tiles[cell + offset].role is Role.GOAL:
-                by_goal.append(found)
+        for offset in offsets:
+            if text[cell + offset] in floor:  # nearly every move of a large map is one of these two
+                targets = [place + offset]
+            elif text[cell + offset] == WALL:
+                targets = [place]
+            else:
+                targets, reward = board.enter(held, cell + offset) or ([place], 0.0)
+                events.append((move, len(targets), reward))
             for target in targets:
-                landings.append((found * 4 + direction, target, 1 / len(targets), reward))
-                if target >= 0 and target not in seen:
-                    seen.add(target)
+                if target not in index:
+                    index[target] = len(places)
                     places.append(target)
-        if len(places) > limits.STATES or len(landings) > limits.OUTCOMES // 3:
+                landing.append(index[target])
+            move += 1
+        if len(places) > limits.STATES or len(landing) > limits.OUTCOMES // 3:
             cause = f"; each of its {len(board.coins)} coins can double them" if board.coins else ""
             raise InputError(f"too large: the limit is {limits.STATES:,} states{cause}")
-    return _number(board, places, landings, by_goal)
+    return search
 
 
-def _number(
-    board: _Board, places: list[int], landings: list[tuple[int, int, float, float]], by_goal: list[int]
-) -> Moves:
-    move, target, share, reward = zip(*landings, strict=True)
-    ordered = sorted(places) + sorted({place for place in target if place < 0}, reverse=True)
-    number = {place: state for state, place in enumerate(ordered)}
-    renumbered = np.array([number[place] for place in places])
-    found, direction = np.divmod(move, 4)
-    held, cells = zip(*(divmod(abs(place), board.size) for place in ordered), strict=True)
+def _number(board: _Board, search: _Search) -> Moves:
+    places = np.array(search.places, object)  # many coins make for more than 64 bits
+    is_end, held, cell = places < 0, abs(places) // board.size, (abs(places) % board.size).astype(np.int64)
     inventories = {bits: index for index, bits in enumerate(sorted(set(held)))}
+    inventory = np.array([inventories[bits] for bits in held])
+    order = np.lexsort((cell, inventory, is_end))
+    number = order.argsort()
+
+    move = (4 * number[~is_end, None] + np.arange(4)).ravel()
+    landings, reward = np.ones(len(move), np.int64), np.zeros(len(move))
+    for event, count, paid in search.events:
+        landings[event], reward[event] = count, paid
+    move, landing = move.repeat(landings), number[search.landing]
+    aimed_at = cell[order][move // 4] + np.array(board.offsets)[move % 4]
     return Moves(
-        states=len(places),
-        starts=renumbered[: len(board.starts)],
-        move=renumbered[found] * 4 + direction,
-        landing=np.array([number[place] for place in target]),
-        share=np.array(share),
-        reward=np.array(reward),
-        reaches_goal=renumbered[by_goal],
-        cell=np.stack(np.divmod(cells, board.width), axis=1) - 1,
-        inventory=np.array([inventories[bits] for bits in held]),
+        states=int((~is_end).sum()),
+        starts=number[: len(board.starts)],
+        move=move,
+        landing=landing,
+        share=(1 / landings).repeat(landings),
+        reward=reward.repeat(landings),
+        reaches_goal=move[np.isin(aimed_at, board.goals)] // 4,
+        cell=np.stack(np.divmod(cell[order], board.width), axis=1) - 1,
+        inventory=inventory[order],
         inventories=tuple(Inventory(bool(bits & _KEY_BIT), bits >> 1) for bits in inventories),
         coins=tuple(map(board.row_and_column, board.coins)),
     )

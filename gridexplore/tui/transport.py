@@ -1,5 +1,6 @@
 """Play, pause, step and rewind, for a live race or a replay. All the work is done on a thread of its own."""
 
+import gc
 import math
 import queue
 import threading
@@ -135,6 +136,7 @@ class Transport:
     def _work(self, open_source: Callable[[], Source]) -> None:
         try:
             self.source = open_source()
+            _exempt_from_collection()
             self._ticks_per_episode = self.source.level.world.horizon
             self.redraw() if self._race else self._seek(0)
         except Exception as error:
@@ -228,3 +230,10 @@ class Transport:
         if not self.error:
             advance()
             self.redraw()
+
+
+def _exempt_from_collection() -> None:
+    """Numba and PyTorch leave so many objects that each full collection would stall the screen for 0.1 s."""
+    gc.unfreeze()  # so that earlier runs can go
+    gc.collect()
+    gc.freeze()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from rich.segment import Segment
@@ -39,7 +40,7 @@ class RegretPlot(Canvas):
         for lane, (_, curve) in enumerate(self._curves):
             own = _dots(curve / (episodes, regret), rows, columns)
             # Where curves share a character, they take turns to colour it.
-            owner[(own > 0) & ((dots == 0) | (np.arange(columns) % (lane + 1) == 0))] = lane
+            owner[(own > 0) & ((dots == 0) | (np.arange(columns) // 3 % (lane + 1) == 0))] = lane
             dots |= own
             if len(self._curves) > 1:
                 ends[int(np.flatnonzero(own.any(axis=1))[0])].append(Segment(str(lane + 1), styles[lane]))
@@ -47,11 +48,12 @@ class RegretPlot(Canvas):
         for row in range(rows):
             label = short_number(regret) if row == 0 else "0" if row == rows - 1 else ""
             axis = Segment(f"{label:>{_MARGIN - 2}} {'┤' if label else '│'}"[-_MARGIN:], ink.faint)
+            text = "".join(_GLYPHS[dots[row]].tolist())
+            changes = [0, *(np.flatnonzero(np.diff(owner[row])) + 1).tolist(), columns]
             marks = [
-                Segment(_glyph(bits), styles[lane])
-                for bits, lane in zip(dots[row].tolist(), owner[row].tolist(), strict=True)
+                Segment(text[first:stop], styles[owner[row, first]]) for first, stop in pairwise(changes)
             ]
-            lines.append([axis, *Segment.simplify(marks), *ends[row]])
+            lines.append([axis, *marks, *ends[row]])
         last = f" {self._unit} {episodes:,.0f}"
         return [*lines, [Segment(" " * (_MARGIN - 1) + "└" + last.rjust(columns, "─"), ink.faint)]]
 
@@ -83,4 +85,7 @@ def _braille(bits: int) -> str:
     return chr(0x2800 + bits) if bits else " "
 
 
-_glyph = _half_block if os.environ.get("TERM") == "linux" else _braille  # the Linux console has no Braille
+# The Linux console has no Braille.
+_GLYPHS = np.array(
+    [(_half_block if os.environ.get("TERM") == "linux" else _braille)(bits) for bits in range(256)]
+)
