@@ -119,7 +119,7 @@ def race(card: Scorecard) -> None:
         card.row("frames a second", f"{frames:.0f}", 30, met=frames >= 30)
         waits = [
             app.answer(key, sign)
-            for _ in range(20)
+            for _ in range(60)
             for key, sign in ((b"\t", b" value "), (b"\x1b[Z", b" bonus \x1b"))
         ]
         slow = statistics.quantiles(waits, n=20)[-1]
