@@ -192,7 +192,7 @@ def wide(card: Scorecard) -> None:
             if choose_agent(agent).objection(gridexplore.load(name).world.problem(10**6)):
                 cells += [name, "cannot run"]
                 continue
-            run, steps = gridexplore.start(name, agent, 10**7, device="cpu"), 64
+            run, steps = gridexplore.start(name, agent, 10**10, device="cpu"), 64
             run.advance(steps)
             began = time.process_time()
             while time.process_time() - began < 0.5:

@@ -120,7 +120,9 @@ class Run:
 
     def _advance(self, steps: int, episode: int, reward_above: float, trace: Steps) -> None:
         stop = Stop(
-            self.progress.steps + max(int(steps), 0), min(int(episode), self.episodes), float(reward_above)
+            self.progress.steps + min(max(int(steps), 0), _FOREVER),
+            min(int(episode), self.episodes),
+            float(reward_above),
         )
         self.progress = self._loop(self._course, self.agent, self.progress, stop, trace)
 

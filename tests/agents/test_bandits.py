@@ -151,6 +151,7 @@ def test_the_running_ridge_estimate_is_the_batch_one():
     features, ridge = run.level.world.features[0], run.agent.own.ridge
     penalty = 1 / ridge.inverse[0, 0, 0]
     steps = run.trace(200)
+    run.choose()
     seen = features[steps["action"]]
     inverse = np.linalg.inv(seen.T @ seen + penalty * np.eye(4))
     assert run.agent.estimate[0] == pytest.approx(features @ inverse @ seen.T @ steps["reward"])

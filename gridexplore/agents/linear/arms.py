@@ -18,27 +18,34 @@ from gridexplore.world.problem import Problem
 class Regression(NamedTuple):
     ridge: Ridge  # pairs are numbered context·A + arm
     beta: float
+    needs_widths: bool
     root: Floats  # [feature, feature], scratch
 
 
 class LinearArmsAgent(ArmsAgent[Regression]):
     @method
     def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
-        ridge, (contexts, arms) = self.own.ridge, self.estimate.shape
         self.pulls[state] += 1
         self.tries[state, action] += 1
-        observe(ridge, 0, state * arms + action)
-        add_target(ridge, 0, 0, reward)
-        combine(ridge.features, ridge.weights[0, 0], ridge.by_pair)
-        for context in range(contexts):
-            for arm in range(arms):
-                self.estimate[context, arm] = ridge.by_pair[context * arms + arm]
+        observe(self.own.ridge, 0, state * self.estimate.shape[1] + action, self.own.needs_widths)
+        add_target(self.own.ridge, 0, 0, reward)
+
+    @method
+    def estimate_arms(self, context: int) -> None:
+        """Only the context that has come is brought up to date."""
+        ridge, estimate = self.own.ridge, self.estimate[context]
+        combine(ridge.features, ridge.weights[0, 0], estimate, context * len(estimate))
 
     def widths(self) -> Floats:
-        return self.own.beta * np.sqrt(self.own.ridge.leverage).reshape(self.estimate.shape)
+        features = self.own.ridge.features
+        leverage = (features * (self.own.ridge.inverse[0] @ features)).sum(axis=0)
+        widths: Floats = self.own.beta * np.sqrt(leverage.clip(0)).reshape(self.estimate.shape)
+        return widths
 
     def recommend(self) -> Floats:
-        return greedy_policy(self.estimate)
+        return greedy_policy(
+            (self.own.ridge.weights[0, 0] @ self.own.ridge.features).reshape(self.estimate.shape)
+        )
 
 
 class LinearArmsRecipe(Recipe, frozen=True, kw_only=True):
@@ -52,11 +59,11 @@ class LinearArmsRecipe(Recipe, frozen=True, kw_only=True):
         assert problem.features is not None
         return ridge_bytes(problem.states * problem.actions, problem.features.shape[-1], targets=1)
 
-    def regression(self, problem: Problem, confidence: float) -> Regression:
+    def regression(self, problem: Problem, confidence: float, needs_widths: bool) -> Regression:
         """β is `confidence` noise deviations. The penalty lets a mean's prior deviation span the range."""
         assert problem.features is not None
         features = problem.features.reshape(problem.states * problem.actions, -1)
         noise, reach = problem.reward_width / 2, max(map(abs, problem.reward_range)) or 1.0
         penalty = (noise / reach) ** 2 * (float(np.square(features).sum(axis=1).max()) or 1.0)
         ridge = blank_ridge(features, max(penalty, math.sqrt(np.finfo(float).eps)), targets=1)
-        return Regression(ridge, self.c * confidence * noise, np.zeros_like(ridge.inverse[0]))
+        return Regression(ridge, self.c * confidence * noise, needs_widths, np.zeros_like(ridge.inverse[0]))

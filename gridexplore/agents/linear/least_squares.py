@@ -25,7 +25,7 @@ class LinearModel(NamedTuple):
 
     @method
     def record(self, stage: int, pair: int, reward: float, successor: int) -> None:
-        observe(self.ridge, stage, pair)
+        observe(self.ridge, stage, pair, True)
         add_target(self.ridge, stage, _REWARD, reward)
         add_target(self.ridge, stage, _REWARD_SQUARED, reward * reward)
         add_target(self.ridge, stage, _FIRST_STATE + successor, 1.0)

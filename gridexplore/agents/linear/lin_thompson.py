@@ -5,7 +5,7 @@ import math
 from numpy.random import Generator
 
 from gridexplore.agents.linear.arms import LinearArmsAgent, LinearArmsRecipe
-from gridexplore.agents.linear.ridge import dot
+from gridexplore.agents.linear.ridge import combine, dot
 from gridexplore.agents.protocol import Layers
 from gridexplore.arrays import Floats
 from gridexplore.jit import jitable, method
@@ -26,15 +26,17 @@ class LinThompsonAgent(LinearArmsAgent):
     @method
     def score_arms(self, context: int) -> None:
         ridge, root, arms = self.own.ridge, self.own.root, self.score.shape[1]
+        self.estimate_arms(context)
         cholesky(ridge.inverse[0], root)
         shift = ridge.gain
         for index in range(len(shift)):
             shift[index] = self.own.beta * self.rng.standard_normal()
         for index in range(len(shift) - 1, -1, -1):  # in place, as each row reads only the draws before it
             shift[index] = dot(root[index, : index + 1], shift)
+        score = self.score[context]
+        combine(ridge.features, shift, score, context * arms)
         for arm in range(arms):
-            noise = dot(shift, ridge.features[:, context * arms + arm])
-            self.score[context, arm] = self.estimate[context, arm] + noise
+            score[arm] += self.estimate[context, arm]
 
     def layers(self, step: int) -> Layers:
         return self.sampling_layers(self.widths())
@@ -44,4 +46,6 @@ class LinThompson(LinearArmsRecipe, frozen=True, kw_only=True):
     """The best arm under one draw of the linear model's weights."""
 
     def build(self, problem: Problem, rng: Generator) -> LinThompsonAgent:
-        return LinThompsonAgent.blank(problem, rng, self.regression(problem, confidence=1.0))
+        return LinThompsonAgent.blank(
+            problem, rng, self.regression(problem, confidence=1.0, needs_widths=False)
+        )

@@ -5,7 +5,6 @@ import math
 from numpy.random import Generator
 
 from gridexplore.agents.linear.arms import LinearArmsAgent, LinearArmsRecipe
-from gridexplore.agents.protocol import Layers
 from gridexplore.jit import method
 from gridexplore.world.problem import Problem
 
@@ -13,18 +12,11 @@ from gridexplore.world.problem import Problem
 class LinUcbAgent(LinearArmsAgent):
     @method
     def score_arms(self, context: int) -> None:
+        self.estimate_arms(context)
         arms = self.score.shape[1]
         for arm in range(arms):
             width = self.own.beta * math.sqrt(self.own.ridge.leverage[0, context * arms + arm])
             self.score[context, arm] = self.estimate[context, arm] + width
-
-    def layers(self, step: int) -> Layers:
-        widths = self.widths()
-        return self.common_layers() | {
-            "value": self.estimate + widths,
-            "bonus": widths,
-            "uncertainty": widths,
-        }
 
 
 class LinUcb(LinearArmsRecipe, frozen=True, kw_only=True):
@@ -32,4 +24,4 @@ class LinUcb(LinearArmsRecipe, frozen=True, kw_only=True):
 
     def build(self, problem: Problem, rng: Generator) -> LinUcbAgent:
         confidence = math.sqrt(math.log(problem.episodes + 1))
-        return LinUcbAgent.blank(problem, rng, self.regression(problem, confidence))
+        return LinUcbAgent.blank(problem, rng, self.regression(problem, confidence, needs_widths=True))

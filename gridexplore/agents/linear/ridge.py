@@ -45,31 +45,31 @@ def dot(left: Floats, right: Floats) -> float:
 
 
 @jitable
-def combine(rows: Floats, weights: Floats, out: Floats) -> None:
-    """out = Σ weights[i]·rows[i]."""
+def combine(rows: Floats, weights: Floats, out: Floats, first: int = 0) -> None:
+    """out = Σ weights[i]·rows[i], for as many columns as it has room for from `first` on."""
     for column in range(len(out)):
         out[column] = 0.0
     for index in range(len(rows)):
-        weight, row = weights[index], rows[index]
+        weight, row = weights[index], rows[index, first:]
         if weight:
             for column in range(len(out)):
                 out[column] += weight * row[column]
 
 
 @jitable
-def observe(ridge: Ridge, stage: int, pair: int) -> None:
+def observe(ridge: Ridge, stage: int, pair: int, tracks_leverage: bool) -> None:
     """Add a pair's features with every target at 0, by Sherman and Morrison's formula.
 
-    Follow it with `add_target` for each target that was not 0.
+    Follow it with `add_target` for each target that was not 0. Keeping every pair's leverage is most of the cost.
     """
     features, inverse, gain = ridge.features[:, pair], ridge.inverse[stage], ridge.gain
     combine(inverse, features, gain)
     share = 1 / (1 + dot(gain, features))
-    combine(ridge.features, gain, ridge.by_pair)
-    for other in range(len(ridge.by_pair)):
-        ridge.leverage[stage, other] = max(
-            ridge.leverage[stage, other] - share * ridge.by_pair[other] ** 2, 0.0
-        )
+    if tracks_leverage:
+        combine(ridge.features, gain, ridge.by_pair)
+        leverage = ridge.leverage[stage]
+        for other in range(len(leverage)):
+            leverage[other] = max(leverage[other] - share * ridge.by_pair[other] ** 2, 0.0)
     for row in range(len(gain)):
         for column in range(len(gain)):
             inverse[row, column] -= gain[row] * gain[column] * share
