@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from gridexplore.replays.frame import Moment
 from gridexplore.tables import short_number
 
@@ -20,6 +22,9 @@ def why(moment: Moment) -> str:
         return "" if value is None else "Not its highest total: it explored by chance."
     if (ties := int((value == value.max()).sum())) > 1:
         return f"A {ties}-way tie for the highest total, broken at random."
+    runner_up = np.delete(value, action).max(initial=-math.inf)
+    if short_number(runner_up) == short_number(value[action]):
+        return f"The highest total, but only by {value[action] - runner_up:.1g}."
     lift = next((name for name in ("bonus", "noise") if name in row), None)
     if "estimate" not in row or lift is None:
         return f"Its value, {short_number(value[action])}, is the highest."

@@ -67,3 +67,12 @@ def test_a_random_action_is_explained_as_one():
         race.tick()
         reasons.add(why(race.frame().moments[0]))
     assert "By chance: it had 10% of being drawn." in reasons
+
+
+def test_a_lead_too_small_to_show_is_said_to_be_one():
+    race, reasons = start("four-rooms", "ucb-vi"), []
+    for _ in range(1000):
+        race.tick()
+        reasons.append(why(race.frame().moments[0]))
+    assert any("but only by" in reason for reason in reasons)
+    assert not any("bonus 0 comes out top, though" in reason for reason in reasons)
