@@ -22,14 +22,15 @@ def why(moment: Moment) -> str:
         return "" if value is None else "Not its highest total: it explored by chance."
     if (ties := int((value == value.max()).sum())) > 1:
         return f"A {ties}-way tie for the highest total, broken at random."
-    runner_up = np.delete(value, action).max(initial=-math.inf)
-    if short_number(runner_up) == short_number(value[action]):
-        return f"The highest total, but only by {value[action] - runner_up:.1g}."
-    lift = next((name for name in ("bonus", "noise") if name in row), None)
-    if "estimate" not in row or lift is None:
-        return f"Its value, {short_number(value[action])}, is the highest."
     if math.isinf(value[action]):
         return "Exploring: it has never been tried."
+    lift = next((name for name in ("bonus", "noise") if name in row and "estimate" in row), None)
+    runner_up = np.delete(value, action).max(initial=-math.inf)
+    is_lifted = lift is not None and short_number(row[lift][action]) != "0"
+    if not is_lifted and short_number(runner_up) == short_number(value[action]):
+        return f"The highest total, but only by {value[action] - runner_up:.1g}."
+    if lift is None or not is_lifted:
+        return f"Its value, {short_number(value[action])}, is the highest."
     parts = f"estimate {short_number(row['estimate'][action])} plus {lift} {short_number(row[lift][action])}"
     if row["estimate"][action] < row["estimate"].max():
         return f"Exploring: {parts} comes out top, though another's estimate is higher."
