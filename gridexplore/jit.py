@@ -16,9 +16,17 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import overload_method, register_jitable
 
+from gridexplore.inlining import InliningCompiler
+
 F = TypeVar("F", bound=Callable[..., Any])
 
-_INLINED = {"error_model": "numpy", "_nrt": False, "forceinline": True, "no_cfunc_wrapper": True}
+_INLINED = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "forceinline": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": InliningCompiler,
+}
 _methods: set[str] = set()
 
 
