@@ -152,7 +152,9 @@ def start(card: Scorecard) -> None:
     at_most("the quick suite, first run", cold, 15, "s")
     at_most("the same, warm", again, 15, "s")
 
-    one, two = (timed(*bench("rooms-slip", "psrl", 2000, 200, "--jobs", jobs)).wall for jobs in (1, 2))
+    long = bench("rooms-slip", "psrl", 2000, 200)
+    pairs = [[timed(*long, "--jobs", jobs).wall for jobs in (1, 2)] for _ in range(REPEATS)]
+    one, two = map(min, zip(*pairs, strict=True))
     card.row("`--jobs 2` against `--jobs 1`", f"{one / two:.2f}×", "1.8×", met=one / two >= 1.8)
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "idle.py")).write_text(IDLE_AGENT)
