@@ -2,6 +2,7 @@
 
 from typing import Annotated, ClassVar, Literal
 
+from msgspec import Meta
 from numpy.random import Generator
 
 from gridexplore.agents.protocol import Agent
@@ -9,6 +10,7 @@ from gridexplore.options import Schema, doc
 from gridexplore.world.problem import Problem
 
 Preset = Annotated[Literal["default", "textbook"], doc("textbook keeps the printed estimator and constants")]
+_USUAL_DELTA = 0.05
 
 
 class Recipe(Schema, frozen=True, kw_only=True):
@@ -30,3 +32,20 @@ class Recipe(Schema, frozen=True, kw_only=True):
     def build_on(self, device: str, problem: Problem, rng: Generator) -> Agent:
         """`build`, on a device such as "auto" or "cuda". Only neural agents heed it."""
         return self.build(problem, rng)
+
+
+class ConfidentRecipe(Recipe, frozen=True, kw_only=True):
+    """A method whose printed bonus holds with a stated confidence."""
+
+    delta: Annotated[float, Meta(gt=0, lt=1), doc("textbook: δ, the chance that a bound may fail")] = (
+        _USUAL_DELTA
+    )
+    preset: Preset = "default"
+
+    @property
+    def textbook(self) -> bool:
+        return self.preset == "textbook"
+
+    def __post_init__(self) -> None:
+        if self.delta != _USUAL_DELTA and not self.textbook:
+            raise ValueError("delta only applies with preset=textbook")

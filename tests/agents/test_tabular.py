@@ -6,6 +6,7 @@ import pytest
 import gridexplore
 from gridexplore.agents.registry import choose_agent
 from gridexplore.agents.tabular.planning import all_q
+from gridexplore.errors import InputError
 from gridexplore.runs.run import Run
 from gridexplore.streams import agent_stream
 
@@ -62,6 +63,34 @@ def test_planners_do_not_lock_in(arms, agent, low, high):
         gridexplore.figures(gridexplore.run(level, agent, 10_000, seed)).final_regret for seed in range(20)
     ]
     assert sum(final < 0.05 * 0.1 * (high - low) for final in finals) >= 19
+
+
+def test_ucb_q_takes_a_gamble_that_pays(write):
+    text = """kind = "mdp"
+horizon = 10
+actions = ["safe", "gamble"]
+start = "table"
+transitions = [
+    { from = "table", action = "safe", reward = 0.5 },
+    { from = "table", action = "gamble", chance = 0.7, reward = 1 },
+    { from = "table", action = "gamble", chance = 0.3 },
+]"""
+    assert result(write("gamble.toml", text), "ucb-q", 10_000, 20).values("final_regret").max() < 0.02
+
+
+@pytest.mark.parametrize("agent", ["ucb-vi", "ucb-q"])
+def test_one_wild_draw_does_not_bury_an_action(arms, agent):
+    run = gridexplore.start(arms(0, 1, noise="gaussian", sd=1, reward_range=[0, 1]), agent, 10_000)
+    run.agent.learn(0, 0, 1, -1.5, 0, True)
+    run.advance(10_000)
+    assert gridexplore.figures(run).final_regret < 0.05
+
+
+@pytest.mark.parametrize("agent", ["ucb-vi", "ucb-q", "lsvi-ucb", "oppo"])
+def test_delta_is_refused_where_it_would_do_nothing(agent):
+    with pytest.raises(InputError, match="only applies with preset=textbook"):
+        choose_agent(f"{agent}:delta=0.2")
+    assert choose_agent(f"{agent}:delta=0.2,preset=textbook").recipe.delta == 0.2
 
 
 @pytest.mark.parametrize("agent", PLANNERS)

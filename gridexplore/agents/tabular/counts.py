@@ -22,7 +22,7 @@ class CountModel(NamedTuple):
 
     tries: Floats  # [stage, pair]
     mean_reward: Floats
-    scatter: Floats  # summed squares of rewards about their slots' means
+    scatter: Floats  # summed squares of rewards about their slots' means, and of any known noise
     outcomes: Ints  # how many successors the pair has had
     arrivals: Floats  # [stage, slot, pair]
     chance: NDArray[np.float32]  # planning is bound by reading these, and they are only estimates
@@ -117,6 +117,7 @@ def blank_counts(problem: Problem, textbook: bool) -> CountModel:
     stages, pairs = problem.horizon if textbook else 1, problem.states * problem.actions
     slots = -(-problem.branching // _SLOTS_AT_ONCE) * _SLOTS_AT_ONCE
     tries, mean_reward, scatter = np.zeros((3, stages, pairs))
+    scatter += problem.bounds.noise**2  # or one wild draw would pass for a sure reward
     arrivals, reward = np.zeros((2, stages, slots, pairs))
     chance = np.zeros((stages, slots, pairs), np.float32)
     return CountModel(

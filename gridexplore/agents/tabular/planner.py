@@ -104,12 +104,14 @@ def neglect(episode: int, unknowns: int, tries: float) -> float:
 
 
 @jitable
-def imagined_tries(randomness: float, neglected: float) -> float:
+def imagined_tries(randomness: float, neglected: float, tries: float) -> float:
     """How many tries that went as well as possible to add to a pair's real ones.
 
-    Where nothing has ever varied, one real try is nearly proof.
+    Where nothing has ever varied, one real try is nearly proof. Neglect L adds about 3L/4 to a well-tried
+    pair and far more to a barely tried one, as a KL bound would, so that one bad draw cannot bury it.
     """
-    return 0.03 + 3 * randomness**3 + 0.75 * neglected
+    for_neglect = tries * math.expm1(min(0.75 * neglected / tries, 30.0)) if neglected > 0 else 0.0
+    return 0.03 + 3 * randomness**3 + for_neglect
 
 
 def planner_bytes(problem: Problem, textbook: bool) -> int:

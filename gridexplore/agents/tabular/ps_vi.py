@@ -47,7 +47,7 @@ class PsViAgent(Planner[Noise]):
                         deviation * self.rng.standard_normal(),
                         neglect(self.episode[0], len(pull), n),
                     )
-                    imagined = imagined_tries(randomness, neglected)
+                    imagined = imagined_tries(randomness, neglected, n)
                     pull[pair] = draw * imagined / (n + imagined)
                     offset[pair] = draw * math.sqrt(offset[pair] * (1 + neglected) / (8 * n))
         self.model.solve(plan, 0)

@@ -1,9 +1,9 @@
 """UCB-VI (Azar, Osband and Munos 2017): plan in the learned model with a bonus, once an episode.
 
 The printed bonus is C·H·sqrt(S·ln(S·A·H·T/δ) / (1 + n)), with counts kept apart by step. The default pools
-the counts and, with L the neglect of a pair, ρ the level's randomness and k = c·(0.03 + 3ρ³ + 0.75·L), adds
+the counts and, with L the neglect of a pair, k = c·`imagined_tries` and s any Gaussian noise on rewards, adds
 
-    (hope - estimate)·k/(n + k) + c·sqrt(Var[r + V′]·L/8n).
+    (hope - estimate)·k/(n + k) + c·sqrt((Var[r + V′]/8 + s²)·L/n).
 
 This is a heuristic without a proof. Its first term imagines k more tries that went as well as possible.
 The variance is taken once, from the last plan's values at the first step.
@@ -12,10 +12,9 @@ The variance is taken once, from the last plan's values at the first step.
 import math
 from typing import Annotated, NamedTuple
 
-from msgspec import Meta
 from numpy.random import Generator
 
-from gridexplore.agents.recipe import Preset, Recipe
+from gridexplore.agents.recipe import ConfidentRecipe
 from gridexplore.agents.tabular.counts import blank_counts
 from gridexplore.agents.tabular.planner import Planner, imagined_tries, neglect, planner_bytes
 from gridexplore.agents.tabular.planning import Model, Plan
@@ -27,19 +26,20 @@ from gridexplore.world.problem import Problem
 class Optimism(NamedTuple):
     c: float
     unknowns: int  # how many things there are to learn about: pairs, or features
+    noise: float  # the known deviation of Gaussian rewards, or 0
     textbook: bool
 
 
 @jitable
 def set_bonuses(plan: Plan, model: Model, episode: int, optimism: Optimism) -> None:
-    c, unknowns, textbook = optimism
+    c, unknowns, noise, textbook = optimism
     if textbook:
         for stage in range(len(plan.offset)):
             for pair in range(plan.offset.shape[1]):
                 plan.offset[stage, pair] = c / math.sqrt(1 + model.tries[stage, pair])
         return
     tries, pull, offset, randomness = model.tries[0], plan.pull[0], plan.offset[0], model.randomness()
-    imagined = c * imagined_tries(randomness, 0.0)
+    imagined = c * imagined_tries(randomness, 0.0, 1.0)
     for pair in range(len(tries)):
         pull[pair] = imagined / (tries[pair] + imagined) if tries[pair] > 0 else 1.0
     if episode <= unknowns:  # too early for anything to be neglected
@@ -49,10 +49,10 @@ def set_bonuses(plan: Plan, model: Model, episode: int, optimism: Optimism) -> N
         n, variance, offset[pair] = tries[pair], offset[pair], 0.0
         if 0 < unknowns * n < episode:
             neglected = neglect(episode, unknowns, n)
-            imagined = c * imagined_tries(randomness, neglected)
+            imagined = c * imagined_tries(randomness, neglected, n)
             pull[pair], offset[pair] = (
                 imagined / (n + imagined),
-                c * math.sqrt(variance * neglected / (8 * n)),
+                c * math.sqrt((variance / 8 + noise**2) * neglected / n),
             )
 
 
@@ -64,23 +64,17 @@ class UcbViAgent(Planner[Optimism]):
         self.model.solve(self.plan, 0)
 
 
-class UcbVi(Recipe, frozen=True, kw_only=True):
+class UcbVi(ConfidentRecipe, frozen=True, kw_only=True):
     """Plans before each episode as if whatever it knows little about were as good as can be."""
 
     c: Annotated[NonNegative, doc("Multiplies the bonus")] = 1.0
-    delta: Annotated[float, Meta(gt=0, lt=1), doc("textbook: δ, the chance that a bound may fail")] = 0.05
-    preset: Preset = "default"
-
-    @property
-    def textbook(self) -> bool:
-        return self.preset == "textbook"
 
     def optimism(self, problem: Problem, unknowns: int | None = None) -> Optimism:
         pairs, c = problem.states * problem.actions, self.c
         if self.textbook:
             confidence = math.log(pairs * problem.horizon * problem.episodes / self.delta)
             c *= problem.reward_width * problem.horizon * math.sqrt(problem.states * confidence)
-        return Optimism(c, unknowns or pairs, self.textbook)
+        return Optimism(c, unknowns or pairs, float(problem.bounds.noise), self.textbook)
 
     def table_bytes(self, problem: Problem) -> int:
         return planner_bytes(problem, self.textbook)
