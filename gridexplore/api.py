@@ -1,10 +1,12 @@
 """The Python API, on which the command line is built. See docs/python.md."""
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
+from gridexplore.errors import InputError
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import load_level
 
@@ -83,24 +85,29 @@ def prepare_bench(
     **keys: Any,
 ) -> "Bench":
     """Check everything, and run nothing. Whatever is given replaces that key of the suite."""
+    from gridexplore.experiments.amending import amend
     from gridexplore.experiments.bench import Bench
     from gridexplore.experiments.design import design
-    from gridexplore.experiments.suite import amend, read_suite
+    from gridexplore.experiments.suite import Suite, read_suite
 
     given = {key: value for key, value in keys.items() if value is not None}
     for key, labels in (("levels", levels), ("agents", agents)):
         if labels:
-            given[key] = (
-                [_label(labels)] if isinstance(labels, str | PathLike | Level) else list(map(_label, labels))
-            )
-    base, folder = read_suite(str(suite or "quick")) if suite or not (levels or agents) else (None, Path())
+            is_one = isinstance(labels, str | PathLike | Level | type)
+            given[key] = [_label(labels)] if is_one else list(map(_label, cast(Sequence[Any], labels)))
+    base, folder = read_suite(str(suite or "quick")) if suite or not (levels or agents) else (Suite(), Path())
     folders = Path() if levels else folder, Path() if agents else folder
-    experiment = design(amend(base, given, max_regret), *folders, device)
+    amended, notes = amend(base, folder, given, max_regret)
+    experiment = design(amended, *folders, device)
+    experiment = dataclasses.replace(experiment, notes=[*notes, *experiment.notes])
     out, record = (Path(path) if path else None for path in (out, record))
     return Bench(experiment, out=out, record=record, overwrite=overwrite, keep_curves=keep_curves)
 
 
-def _label(named: Level | StrPath) -> str:
+def _label(named: object) -> str:
+    if isinstance(named, type):
+        name = named.__name__
+        raise InputError(f"{name}: a bench's workers need the class in a file; pass 'FILE.py::{name}'")
     return named.reference if isinstance(named, Level) else str(named)
 
 

@@ -165,6 +165,13 @@ def lower_keys(table: Mapping[str, Any], path: str = "") -> dict[str, Any]:
     return lowered
 
 
+def _require_tables(entries: dict[str, Any], path: str) -> None:
+    for key, entry in entries.items():
+        if not isinstance(entry, dict):
+            cause = f"expected a table in braces; if it is a key of the file itself, move it above [{path}]"
+            raise FieldError(f"{path}.{key}", cause)
+
+
 def _tidy(value: Any, expected: inspect.Type, path: str) -> Any:
     """Accept what people mean, such as 50.0 for 50, and catch what msgspec lets through or words badly."""
     value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's numbers
@@ -183,6 +190,8 @@ def _tidy(value: Any, expected: inspect.Type, path: str) -> Any:
                     tidied[key] = _tidy(item, fields[key], place)
                 return tidied
             case inspect.DictType(), dict():
+                if isinstance(kind.value_type, inspect.StructType):
+                    _require_tables(value, path)
                 return {key: _tidy(item, kind.value_type, f"{path}.{key}") for key, item in value.items()}
             case inspect.CollectionType(), list() | tuple():
                 return [_tidy(item, kind.item_type, f"{path}[{index}]") for index, item in enumerate(value)]

@@ -19,6 +19,7 @@ from gridexplore.agents.protocol import Layers
 from gridexplore.agents.recipe import Recipe
 from gridexplore.arrays import Floats
 from gridexplore.errors import AgentError, InputError, suggest
+from gridexplore.files import is_file
 from gridexplore.textfiles import read_text
 from gridexplore.world.problem import Problem
 
@@ -33,8 +34,11 @@ class OwnRecipe(Recipe, frozen=True, kw_only=True):
     source: str
     class_name: str
     options: dict[str, Any]
+    fault: str = ""  # in the file, for each run to report
 
     def build(self, problem: Problem, rng: Generator) -> "OwnAgent":
+        if self.fault:
+            raise AgentError(self.fault)
         return OwnAgent(lambda: self._load_class()(problem, rng, **self.options), problem)
 
     def all_code(self) -> bytes:
@@ -106,11 +110,18 @@ class OwnAgent:
         layers: Layers = _guarded(
             lambda: {str(k): np.array(v, np.float64) for k, v in self.inner.layers().items()}
         )
-        shape = self._problem.states, self._problem.actions
-        for name, layer in layers.items():
-            if layer.shape not in (shape, shape[:1]):
-                raise AgentError(f"layer {name!r} has shape {layer.shape}, not {shape[:1]} or {shape}")
-        return layers
+        return {name: self._at_step(name, layer, step) for name, layer in layers.items()}
+
+    def _at_step(self, name: str, layer: Floats, step: int) -> Floats:
+        problem = self._problem
+        shapes = (problem.states,), (problem.states, problem.actions)
+        if layer.shape in shapes:
+            return layer
+        if layer.shape[1:] in shapes and len(layer) - problem.horizon in (0, 1):  # tables often end in zeros
+            return np.array(layer[step])
+        raise AgentError(
+            f"layer {name!r} has shape {layer.shape}, not {shapes[0]} or {shapes[1]}, nor that for each step"
+        )
 
     def policy(self) -> Floats | None:
         return self._chances("policy")
@@ -130,40 +141,48 @@ class OwnAgent:
         return chances.astype(np.float64) if chances.min() >= 0 and np.allclose(chances.sum(-1), 1) else None
 
 
-def read_own_agent(name: str, options: dict[str, Any], folder: Path) -> OwnRecipe:
-    """Check what can be checked without running the file."""
+def read_own_agent(name: str, options: dict[str, Any], folder: Path, one_of_many: bool) -> OwnRecipe:
+    """Check what can be checked without running the file.
+
+    Among many files, such as a class's homework, a fault within one fails its own runs and holds up no other.
+    """
     file, _, class_name = name.partition("::")
+    source = fault = ""
     try:
         source = read_text(folder / file)
+        _check_class(source, file, class_name, options)
     except InputError as error:
-        raise InputError(f"{file}: {error}") from None
-    recipe = OwnRecipe(
-        path=str((folder / file).absolute()), source=source, class_name=class_name, options=options
-    )
+        fault = f"{file}: {error}"
+        if not (one_of_many and class_name and is_file(str(folder / file))):
+            raise InputError(fault) from None
+    path = str((folder / file).absolute())
+    return OwnRecipe(path=path, source=source, class_name=class_name, options=options, fault=fault)
+
+
+def _check_class(source: str, file: str, class_name: str, options: dict[str, Any]) -> None:
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError):
-        return recipe  # a crash like any other, which each run reports
+        return  # a crash like any other, which each run reports
     classes = {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}
     if not class_name:
-        raise InputError(f"{file}: name the class too, as in {file}::{next(iter(classes), 'MyAgent')}")
+        raise InputError(f"name the class too, as in {file}::{next(iter(classes), 'MyAgent')}")
     if class_name in classes:
-        _check_options(name, classes[class_name], options)
+        _check_options(classes[class_name], options)
     elif not any(
         class_name in (getattr(n, "id", 0), getattr(n, "name", 0), getattr(n, "asname", 0))
         for n in ast.walk(tree)
     ):
-        raise InputError(f"{file}: no class {class_name!r}; {suggest(class_name, classes)}")
-    return recipe
+        raise InputError(f"no class {class_name!r}; {suggest(class_name, classes)}")
 
 
-def _check_options(name: str, definition: ast.ClassDef, options: dict[str, Any]) -> None:
+def _check_options(definition: ast.ClassDef, options: dict[str, Any]) -> None:
     for node in definition.body:
         if isinstance(node, ast.FunctionDef) and node.name == "__init__" and not node.args.kwarg:
             known = [argument.arg for argument in node.args.args[3:] + node.args.kwonlyargs]
             for option in options:
                 if option not in known:
-                    raise InputError(f"{name}: unknown option {option!r}; {suggest(option, known)}")
+                    raise InputError(f"{definition.name} has no option {option!r}; {suggest(option, known)}")
 
 
 def _guarded(call: Callable[[], Any]) -> Any:

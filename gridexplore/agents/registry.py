@@ -97,10 +97,10 @@ def summary(name: str) -> str:
     return (recipe_type(name).__doc__ or "").splitlines()[0]
 
 
-def choose_agent(text: str, folder: Path = Path()) -> AgentChoice:
+def choose_agent(text: str, folder: Path = Path(), *, one_of_many: bool = False) -> AgentChoice:
     name, options = split_options(text)
     if "::" in name or name.endswith(".py"):
-        return AgentChoice(text, name, read_own_agent(name, options, folder))
+        return AgentChoice(text, name, read_own_agent(name, options, folder, one_of_many))
     name = name.lower()
     if name not in AGENTS:
         raise InputError(f"{name}: no such agent; {suggest(name, AGENTS)}")

@@ -1,5 +1,6 @@
 """`gridexplore bench`."""
 
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -100,7 +101,7 @@ def _is_our_report(path: Path) -> bool:
     """Running a gate again may replace its last report, but nothing else."""
     try:
         with path.open("rb") as file:
-            return b'<testsuite name="gridexplore"' in file.read(300)
+            return bool(re.search(rb'<testsuite [^>]*name="gridexplore"', file.read(300)))
     except OSError:
         return False
 

@@ -37,7 +37,7 @@ def command(file: Path, as_csv: bool, number: int | None, gif: Path | None, forc
 
         if len(replay.tapes) > 1:
             common.say(f"this is run 1 of a race; choose with --run from {agents}")
-        write_csv(replay.level.world, replay.tapes[0], sys.stdout)
+        write_csv(replay.level, replay.tapes[0], sys.stdout)
     if not (gif or as_csv):
         common.require_terminal()
         from gridexplore.tui.app import launch

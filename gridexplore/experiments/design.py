@@ -25,7 +25,8 @@ def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str) ->
         level = load_level(label, level_folder)
         return level.shuffling() if suite.shuffle else level
 
-    agent_named = functools.cache(lambda label: choose_agent(label, agent_folder))
+    files = {label.partition("::")[0] for label in suite.labels("agents") if "::" in label}
+    agent_named = functools.cache(lambda label: choose_agent(label, agent_folder, one_of_many=len(files) > 1))
     entries: dict[tuple[str, str, int], Entry] = {}
 
     def add(entry: Entry) -> None:
@@ -41,8 +42,7 @@ def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str) ->
     asked_for = list(entries.values())
     for gate in suite.gates:
         if not (covered := gate.subjects(asked_for)):
-            subject = f"{gate.agent or 'any agent'} on {gate.level or 'any level'}"
-            raise InputError(f"the gate for {subject} meets no run, so it would pass unchecked")
+            raise InputError(f"the gate for {gate.subject} meets no run, so it would pass unchecked")
         for entry in covered if gate.beats else ():
             add(Entry(entry.level, agent_named(gate.beats), entry.episodes, is_yardstick=True))
 

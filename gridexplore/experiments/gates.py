@@ -25,6 +25,10 @@ class Gate(Schema, frozen=True, kw_only=True):
         if not self.beats and {self.max_regret, self.max_final_regret, self.max_growth, self.rate} == {None}:
             raise ValueError("a gate needs one of max_regret, max_final_regret, beats, max_growth and rate")
 
+    @property
+    def subject(self) -> str:
+        return f"{self.agent or 'any agent'} on {self.level or 'any level'}"
+
     @staticmethod
     def names(wanted: str, label: str) -> bool:
         forms = {os.path.normpath(text).lower() for text in (label, split_options(label)[0])}

@@ -87,6 +87,8 @@ def draw_figure(store: Store, show: str = "regret", against: str | None = None) 
     series = [found for number in range(len(store.experiment.rows)) if (found := _load(store, number, show))]
     if not series:
         raise InputError(f"{store.folder}: no run has finished yet")
+    if against == "episodes" and len({each.row.episodes for each in series}) == 1:
+        raise InputError("--against episodes: every run has the same length; give a suite a list of them")
     if against == "episodes" or (
         against is None and len({(s.row.level, s.row.agent) for s in series}) < len(series)
     ):
@@ -166,8 +168,9 @@ def _sensitivity_panels(series: Sequence[Series], option: str) -> list[Panel]:
         if isinstance(value, int | float):
             lines[join_options(level, of_level)][join_options(agent, of_agent)][value] = each.regret
     if not lines:
+        offered |= {"episodes"} if len({each.row.episodes for each in series}) > 1 else set()
         raise InputError(
-            f"--against {option}: no number of that name varies; {suggest(option, [*offered, 'episodes'])}"
+            f"--against {option}: no number of that name varies; {suggest(option, sorted(offered))}"
         )
     return [partial(_draw_sensitivity, level, option, by_agent) for level, by_agent in lines.items()]
 

@@ -5,7 +5,6 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta
 
 from gridexplore import limits
@@ -60,6 +59,13 @@ class Suite(Group, frozen=True, kw_only=True):
             for group in self.groups or (self,)
         ]
 
+    def labels(self, key: str) -> list[str]:
+        """Of all its "levels" or "agents"."""
+        return [label for group in self.all_groups() for label in expand(getattr(group, key), key)]
+
+    def has(self, key: str, wanted: str) -> bool:
+        return any(Gate.names(wanted, label) for label in self.labels(key))
+
 
 def read_suite(name: str) -> tuple[Suite, Path]:
     """A file or a built-in suite, and the folder in which its paths start."""
@@ -79,32 +85,6 @@ def read_suite(name: str) -> tuple[Suite, Path]:
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     return suite, Path(name).parent
-
-
-def amend(suite: Suite | None, keys: dict[str, Any], max_regret: float | None) -> Suite:
-    """The suite with these keys replaced, in its groups too, and maybe with one more gate.
-
-    Gates for the levels and agents that were replaced go with them, unless that would leave none.
-    """
-    before = suite or Suite()
-    table = msgspec.to_builtins(before)
-    table["groups"] = [{key: group[key] for key in group.keys() - keys.keys()} for group in table["groups"]]
-    after = convert(table | keys, Suite)
-    gates = [gate for gate in after.gates if not _orphaned(gate, before, after)]
-    gates += [] if max_regret is None else [convert({"max_regret": max_regret}, Gate)]
-    return msgspec.structs.replace(after, gates=tuple(gates) or after.gates)
-
-
-def _orphaned(gate: Gate, before: Suite, after: Suite) -> bool:
-    def has(suite: Suite, key: str, wanted: str) -> bool:
-        return any(Gate.names(wanted, label) for label in _labels(suite, key))
-
-    wanted = {"levels": gate.level, "agents": gate.agent}
-    return any(has(before, key, name) and not has(after, key, name) for key, name in wanted.items())
-
-
-def _labels(suite: Suite, key: str) -> list[str]:
-    return [label for group in suite.all_groups() for label in expand(getattr(group, key), key)]
 
 
 def expand(sweeps: tuple[Sweep, ...], key: str) -> list[str]:
@@ -133,9 +113,8 @@ def _points(sweep: Sweep, key: str) -> Iterator[str]:
 
 def _check_gates(suite: Suite) -> None:
     """A gate with a misspelt name would pass for ever."""
-    levels, agents = _labels(suite, "levels"), _labels(suite, "agents")
     for index, gate in enumerate(suite.gates):
-        for key, wanted, labels in (("level", gate.level, levels), ("agent", gate.agent, agents)):
-            if wanted and labels and not any(Gate.names(wanted, label) for label in labels):
+        for key, wanted in (("level", gate.level), ("agent", gate.agent)):
+            if (labels := suite.labels(f"{key}s")) and not suite.has(f"{key}s", wanted):
                 cause = f"the suite has no {key} {wanted!r}; {suggest(wanted, labels)}"
                 raise FieldError(f"gates[{index}].{key}", cause)

@@ -1,5 +1,6 @@
 """`kind = "grid"`: a map of tiles."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from gridexplore.errors import FieldError
 from gridexplore.levels.kind import Built, Definition, Horizon
 from gridexplore.levels.moves import COMPASS, Moves, find_moves, steps_to_goal
-from gridexplore.levels.tiles import TileMap, TileRule, read_map
+from gridexplore.levels.tiles import TileMap, TileRule, open_ended_rows, read_map
 from gridexplore.options import Probability, doc
 from gridexplore.world.model import Dynamics, World, assemble
 from gridexplore.world.problem import RewardBounds
@@ -37,9 +38,15 @@ class Grid(Definition, frozen=True, kw_only=True):
             *tile_map, moves.cell, moves.inventory, moves.inventories, moves.coins, tv_switch=tv_switch
         )
         world = World(self._dynamics(moves, horizon), self._bounds(tile_map), COMPASS, scene)
+        return Built(world, (*warnings, *self._doubts(tile_map)))
+
+    def _doubts(self, tile_map: TileMap) -> Iterator[str]:
         if "G" in self.tiles and not self.tiles["G"].ends:
-            warnings += ("G does not end the episode, since its entry in [tiles] lacks ends = true",)
-        return Built(world, warnings)
+            yield "G does not end the episode, since its entry in [tiles] lacks ends = true"
+        if unused := [char for char in self.tiles if char not in tile_map.tiles]:
+            yield f"[tiles] defines {', '.join(map(repr, unused))}, which the map does not have"
+        if " " in tile_map.tiles and (short := open_ended_rows(self.map)):
+            yield f"row {short[0] + 1} is short, so it ends in wall; for floor at a row's end, write . for a space"
 
     def _dynamics(self, moves: Moves, horizon: int) -> Dynamics:
         """Each move is the outcome of the action that aims at it, and of the two that slip into it."""

@@ -17,6 +17,7 @@ from gridexplore.options import join_options, split_options
 from gridexplore.streams import label_stream
 from gridexplore.world.model import World
 from gridexplore.world.relabel import Labels, draw_labels, relabel
+from gridexplore.world.scene import ArmsScene, GridScene, Role
 
 if TYPE_CHECKING:
     from gridexplore.world.solver import Solution
@@ -101,7 +102,22 @@ class Level:
             value, prize = self.solution.optimal_value(), self.world.bounds.ending[1]
             if 0 < value < _HOPELESS * prize:
                 found.append(f"V* is only {value:.3g}: even the best policy almost never reaches the goal")
+        if self._is_trivial():
+            found.append(
+                "every policy is as good as any other, so regret is always 0; is a reward out of reach?"
+            )
         return [f"{self.label}: {warning}" for warning in found]
+
+    def _is_trivial(self) -> bool:
+        """Generated levels, and maps with a G, are known to be solvable."""
+        world, scene = self.world, self.world.scene
+        has_goal = isinstance(scene, GridScene) and any(
+            tile.role is Role.GOAL for tile in scene.tiles.values()
+        )
+        if isinstance(self.keys, Generated) or has_goal or isinstance(scene, ArmsScene):
+            return False
+        uniform = np.full((world.states, world.actions), 1 / world.actions)
+        return self.solution.shortfall(uniform) <= 1e-12 * abs(self.solution.optimal_value())
 
     def table(self) -> dict[str, Any]:
         """The definition in full, as `load.level_from_table` reads it."""

@@ -73,6 +73,13 @@ def read_map(text: str, rules: Mapping[str, TileRule]) -> TileMap:
     return TileMap(padded, {char: known[char] for char in sorted(set().union(*padded))})
 
 
+def open_ended_rows(text: str) -> list[int]:
+    """The short rows that do not end in wall, and so may have lost spaces that were meant as floor."""
+    rows = trim(text).rows
+    width = max(map(len, rows))
+    return [number for number, row in enumerate(rows) if len(row) < width and not row.endswith(WALL)]
+
+
 def _known_tiles(rules: Mapping[str, TileRule]) -> dict[str, Tile]:
     known = DEFAULT_TILES | {char.lower(): tile for char, tile in DEFAULT_TILES.items()}
     for char, rule in rules.items():

@@ -16,6 +16,10 @@ class Labels(NamedTuple):
     state: Ints  # [state]
     action: Ints  # [state, action]
 
+    def undo(self, states: Ints, actions: Ints) -> tuple[Ints, Ints]:
+        old_states = self.state.argsort()[states]
+        return old_states, self.action.argsort(axis=1)[old_states, actions]
+
     def fit(self, world: World) -> bool:
         every_action = np.broadcast_to(np.arange(world.actions), (world.states, world.actions))
         return np.array_equal(np.sort(self.state), np.arange(world.states)) and np.array_equal(

@@ -184,6 +184,19 @@ def test_plots_have_bands_and_a_sensitivity_panel(cli):
         assert cli(f"plot out --show optimal --out a.{suffix}").status == 0
         assert Path(f"a.{suffix}").read_bytes().startswith(magic)
     assert "did you mean 'epsilon'" in cli("plot out --against epsilom --out b.png").err
+    assert "same length" in cli("plot out --against episodes --out b.png").err
+
+
+def test_a_report_replaces_only_an_earlier_report(cli, write):
+    line = "bench -l two-arms -a random --episodes 5 --junit"
+    assert [cli(line, path).status for path in ("j.xml", "j.xml", write("other.xml", "<a/>"))] == [0, 0, 2]
+
+
+def test_the_csv_of_a_shuffled_run_has_the_levels_own_numbers(cli, write):
+    cli("bench -a random --episodes 9 --seeds 1 --shuffle --record out -l", write("line.txt", "S...G"))
+    rows = list(csv.DictReader(cli("replay --csv", next(Path("out").iterdir())).out.splitlines()))
+    assert {row["action"] for row in rows if float(row["reward"])} == {"1"}
+    assert all(row["state"] == row["col"] for row in rows)
 
 
 def test_a_resume_neither_replaces_nor_adopts_another_experiments_replays(cli):

@@ -62,6 +62,49 @@ def test_a_wrong_name_is_bad_input(cli, write, label, message):
     assert (done.status, message in done.err) == (2, True)
 
 
+@pytest.mark.parametrize("contents", [b"class Solution: pass", "# é".encode("utf-16")])
+def test_one_faulty_file_among_many_fails_only_its_own_runs(cli, write, contents):
+    write("a.py", AGENT.format(doom="pass")), write("b.py", contents)
+    done = cli("bench -l two-arms -a b.py::Agent -a a.py::Agent --episodes 3 --seeds 1 --json")
+    assert (done.status, [result["regret"] for result in done.json["results"]]) == (3, [[None], [0]])
+    assert "b.py: " in done.err
+    assert cli("bench -l two-arms -a c.py::Agent -a a.py::Agent").status == 2
+
+
+def test_a_layer_for_each_step_is_shown_at_the_step_asked_for():
+    class Stepwise:
+        def __init__(self, problem, rng):
+            shape = problem.horizon + 1, problem.states, problem.actions
+            self.q = np.arange(shape[0]).reshape(-1, 1, 1) + np.zeros(shape)
+
+        act = learn = None
+
+        def layers(self):
+            return {"value": self.q[:-1], "v": self.q.max(axis=2)}
+
+    layers = gridexplore.start("river-swim", Stepwise).agent.layers(3)
+    assert (layers["value"].tolist(), layers["v"].tolist()) == ([[3, 3]] * 6, [3] * 6)
+    with pytest.raises(ValueError, match=r"FILE\.py::Stepwise"):
+        gridexplore.bench("river-swim", Stepwise)
+
+
+def test_a_file_keeps_its_gates_by_any_path(cli, write):
+    write("course/a.py", AGENT.format(doom="pass").replace("return 1", "return 0"))
+    write("course/rival.py", AGENT.format(doom="pass"))
+    write("course/arms.toml", 'kind = "bandit"\nmeans = [0, 1]')
+    gates = [
+        'agent = "a.py::Agent"\nlevel = "arms.toml"\nbeats = "rival.py::Agent"',
+        'agent = "random"\nmax_regret = 0',
+        "max_regret = 100",
+    ]
+    head = 'levels = ["arms.toml"]\nagents = ["a.py::Agent", "random"]\nepisodes = 5\nseeds = 2'
+    write("course/s.toml", "\n[[gates]]\n".join([head, *gates]))
+    done = cli("bench course/s.toml -l ./course/arms.toml -a course/a.py::Agent")
+    assert done.status == 1
+    assert "less regret than course/rival.py::Agent" in done.err
+    assert "not gated: random on any level" in done.err
+
+
 def test_the_starter_agent_learns_and_its_layers_are_recorded(cli):
     assert cli("new agent").status == 0
     result = cli(

@@ -82,6 +82,26 @@ def test_a_start_with_no_way_to_a_goal_is_warned_of(grid):
     assert "1 of 2 starts" in grid("S#S.G").warnings()[0]
 
 
+@pytest.mark.parametrize(
+    ("rows", "keys", "warning"),
+    [
+        (["S#x"], {"horizon": 5, "tiles": {"x": {"reward": 1}}}, "every policy"),
+        (["S..x"], {"horizon": 2, "step_reward": -0.1, "tiles": {"x": {"reward": 1}}}, "every policy"),
+        (["S.xG"], {"tiles": {"x": {}, "X": {"reward": 1}}}, "defines 'X'"),
+        (["S   G", ".#.  "], {}, "row 2 is short"),
+        (["S..x"], {"horizon": 3, "tiles": {"x": {"reward": 1}}}, None),
+        (["S   G", "##"], {}, None),
+    ],
+)
+def test_a_level_that_is_unlikely_to_be_what_was_meant_is_warned_of(grid, rows, keys, warning):
+    assert [warning in found for found in grid(*rows, **keys).warnings()] == [True] * bool(warning)
+
+
+def test_a_key_that_strayed_below_the_tiles_is_pointed_out(write, cli):
+    done = cli("solve", write("a.toml", 'kind = "grid"\nmap = "SxG"\n[tiles]\nx = {}\nslip = 0.1'))
+    assert "line 5: tiles.slip" in done.err and "above [tiles]" in done.err
+
+
 def test_a_large_map_with_a_long_horizon_is_taken(grid):
     level = grid("S" + "." * 255, *["." * 256] * 254, "." * 255 + "G", horizon=1000)
     assert level.solution.optimal_value() == 1
