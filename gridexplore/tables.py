@@ -14,7 +14,12 @@ def short_number(value: float | None) -> str:
         return f"{value:.2g}"
     if abs(value) < 0.0005:
         return "0"
-    return f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2 if abs(value) >= 1 else 3}f}"
+    size = abs(float(f"{value:.3g}"))  # rounded first, so that 0.9999 reads as 1 does
+    return f"{value:,.{0 if size >= 100 else 1 if size >= 10 else 2 if size >= 1 else 3}f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def plain_table(rows: Sequence[Sequence[str]], text_columns: int) -> str:

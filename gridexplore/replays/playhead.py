@@ -111,12 +111,12 @@ class Playhead:
 
     def episode_tick(self, ahead: int) -> int:
         """The tick of the first step of the episode that lies this many ahead."""
-        held = self._episode_held() + ahead
-        return int(self._begins[min(held, len(self._begins) - 1)]) + 1 if held >= 0 else 0
+        return self.tick_of(self._first + self._episode_held() + ahead, 0)
 
     def tick_of(self, episode: int, step: int) -> int:
-        """The tick at which this step has just been taken."""
-        return int(self._begins[episode - self._first]) + step + 1 if episode >= self._first else 0
+        """The tick at which this step has just been taken, or one at the nearer end if it is not held."""
+        held = min(episode - self._first, len(self._begins) - 1)
+        return int(self._begins[held]) + step + 1 if held >= 0 else 0
 
     def reward_tick(self, above: float, after: int | None = None) -> int | None:
         """The next tick at which some agent gets its first reward above a threshold."""

@@ -21,11 +21,19 @@ def controls(world: World) -> str:
             if len(names) < 10
             else "Pull an arm: choose with ↑ ↓, then Enter."
         )
+    if len(names) == 2 and isinstance(scene, GridScene):
+        return "You are @. Press ← or →, and see where it takes you."
     if len(names) == 2:
         return f"You are @. Press ← for {names[0]}, or → for {names[1]}."
     return "You are @. Press " + ", ".join(
         f"{number % 10} for {name}" for number, name in enumerate(names[:10], 1)
     )
+
+
+def action_name(world: World, action: int) -> str:
+    """On a map with only two actions, which mean something else in each cell, they go by their keys."""
+    by_key = isinstance(world.scene, GridScene) and world.actions == 2
+    return f"the {'←→'[action]} key" if by_key else world.action_names[action]
 
 
 def describe_step(board: Board, step: Step) -> str:
@@ -57,7 +65,7 @@ def _on_map(board: Board, scene: GridScene, step: Step) -> str:
         return "You reached the goal!" if tile.role is Role.GOAL else "You fell in a hole."
     if not scene.compass:
         side = "left" if moved[1] < 0 or to_column == 0 else "right" if moved[1] else "straight down"
-        return f"There, {board.world.action_names[step.action]} went {side}."
+        return f"There, {action_name(board.world, step.action)} went {side}."
     if step.successor < board.world.states and board.inventory[step.state] != board.inventory[step.successor]:
         return "You picked up the key: doors are open now." if tile.role is Role.KEY else "A coin!"
     aim_row, aim_column = row + _MOVES[step.action][0], column + _MOVES[step.action][1]

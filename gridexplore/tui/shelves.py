@@ -16,7 +16,7 @@ from gridexplore.levels.load import load_level
 from gridexplore.options import split_options
 from gridexplore.replays.frame import Moment
 from gridexplore.replays.shelf import saved_replays
-from gridexplore.tables import short_number
+from gridexplore.tables import counted, short_number
 from gridexplore.tui.widgets.panels import View
 
 SHELVES = ("campaign", "levels", "replays")
@@ -93,7 +93,7 @@ def preview_of(item: Item) -> Preview:
     moments = [Moment.before_any_step(world)]
     if isinstance(subject, Lesson):
         view.seen = view.board.within_sight(np.array([moments[0].state]))
-        budget = f"{subject.episodes} {'pulls' if view.is_arms else 'episodes'}"
+        budget = counted(subject.episodes, "pull" if view.is_arms else "episode")
         return Preview(item, subject.title, subject.brief, f"{budget} · {item.note}", view, moments)
     size = f"{world.actions} arms" if view.is_arms else f"{world.states:,} states · horizon {world.horizon:,}"
     return Preview(item, level.name, level.description, size, view, moments)
@@ -109,7 +109,12 @@ def _replay_preview(item: Item, path: Path) -> Preview:
     text = "Regret: " + ", ".join(f"{moment.agent} {short_number(moment.regret)}" for moment in end.moments)
     view = View(replay.level, ["visits"], shows_agent=False)
     return Preview(
-        item, replay.level.name, text, f"{end.episode + 1:,} episodes · seed {replay.seed}", view, end.moments
+        item,
+        replay.level.name,
+        text,
+        f"{counted(end.episode + 1, 'pull' if view.is_arms else 'episode')} · seed {replay.seed}",
+        view,
+        end.moments,
     )
 
 

@@ -61,10 +61,10 @@ class Transport:
 
     @property
     def position(self) -> float:
-        """From 0 to 1: through the tapes while rewound or replaying, and otherwise through the episodes."""
-        if (playhead := self._playhead) and (self.rewound or self._race is None):
-            return playhead.tick / max(playhead.ticks, 1)
-        return self._race.episode / self._race.episodes if self._race else 0.0
+        """From 0 to 1: through a race's episodes, or a replay's steps."""
+        if (race := self._race) and (frame := self.frame):
+            return (frame.episode if self.rewound else race.episode) / race.episodes
+        return playhead.tick / max(playhead.ticks, 1) if (playhead := self._playhead) else 0.0
 
     @property
     def _race(self) -> Race | None:
@@ -99,12 +99,20 @@ class Transport:
         if race and episodes > 0 and (self.frame.episode < target or not self.frame.step):
             self._live(lambda: race.leap(target - race.episode, self._closing.is_set))
 
-    def scrub(self, *, to: float | None = None, by: float = 0.0) -> None:
-        """Both are shares of the steps that are held."""
+    def scrub(self, share: float) -> None:
+        """Move by a share of the steps that are held."""
         self._halt()
         playhead = self.playhead()
-        start = playhead.tick if to is None else round(to * playhead.ticks)
-        self._seek(start + int(math.copysign(math.ceil(abs(by) * playhead.ticks), by)))
+        self._seek(playhead.tick + int(math.copysign(math.ceil(abs(share) * playhead.ticks), share)))
+
+    def go_to(self, position: float) -> None:
+        """Or as near to that `position` as the steps that are held allow."""
+        self._halt()
+        playhead, race = self.playhead(), self._race
+        if race and position:
+            self._seek(playhead.tick_of(round(position * race.episodes), 0))
+        else:
+            self._seek(round(position * playhead.ticks))
 
     def find_first_reward(self) -> None:
         """Go to the next moment at which an agent gets its first reward, running ahead if need be."""
@@ -117,6 +125,10 @@ class Transport:
             self.seeking, self._sought_from = True, self.frame
         elif tick := self.playhead().reward_tick(above, after=0):
             self._seek(tick)
+        elif race and (episodes := [step.episode for step in race.first_rewards if step]):
+            self.messages.put(
+                f"The first reward came in episode {min(episodes) + 1:,}, too far back to rewind to."
+            )
         else:
             self.messages.put("No agent has found a reward.")
 

@@ -13,6 +13,7 @@ from gridexplore.world.model import World
 from gridexplore.world.scene import GridScene, Role, Tile
 
 ARROWS = "↑→↓←"
+_LONGEST_CHAIN = 12  # states; so few read best in one row
 
 
 class Paint(IntEnum):
@@ -40,7 +41,7 @@ class Picture(NamedTuple):
 
 
 class Board:
-    """A grid keeps its map. The states of any other world fill a square, in order."""
+    """A grid keeps its map. The states of any other world fill a row or a block, in order."""
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -49,7 +50,9 @@ class Board:
             self.shape, self.cell, self.inventory = scene.shape, scene.cell, scene.inventory
             self._plain = _map_picture(scene)
         else:
-            columns = math.ceil(math.sqrt(2 * world.states))
+            columns = (
+                world.states if world.states <= _LONGEST_CHAIN else math.ceil(math.sqrt(2 * world.states))
+            )
             self.shape = math.ceil(world.states / columns), columns
             self.cell = np.stack(np.divmod(np.arange(world.states), columns), axis=1)
             self.inventory = np.zeros(world.states, np.int64)

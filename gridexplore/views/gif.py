@@ -1,5 +1,6 @@
 """A run as an animated GIF: a column for each agent, with its visits over its bonus, and one regret plot."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,7 @@ class _Artist:
         self.font = ImageFont.load_default(14)
         self.layers = ["visits", *["bonus"] * ("bonus" in layer_names(end))]
         self.is_arms = isinstance(level.world.scene, ArmsScene)
+        self.unit = "pull" if self.is_arms else "episode"
         rows, columns = self.board.shape
         self.tile = max(_PANEL // max(rows, columns), 1)
         self.panel = (_PANEL, _PANEL // 2) if self.is_arms else (columns * self.tile, rows * self.tile)
@@ -49,7 +51,7 @@ class _Artist:
 
     def draw(self, frame: Frame) -> Image.Image:
         image = Image.new("RGB", self.size, BACKGROUND[True])
-        self._write(image, (_GAP, 8), f"{self.level.name}, episode {frame.episode + 1:,}", _TEXT)
+        self._write(image, (_GAP, 8), f"{self.level.name}, {self.unit} {frame.episode + 1:,}", _TEXT)
         for number, layer in enumerate(self.layers):
             heats = [heat_of(layer, moment, self.level) for moment in frame.moments]
             shown = [heat and (heat.values if self.is_arms else self.board.by_cell(heat)) for heat in heats]
@@ -73,11 +75,13 @@ class _Artist:
         image = Image.new("RGB", self.panel, tuple(colours[Paint.BLANK].tolist()))
         if values is not None and values.ndim == 2:
             bars = values[moment.last.state if moment.last else 0]
-            pitch = width / len(bars)
+            draw, pitch, base = ImageDraw.Draw(image), width / len(bars), height - 18
             for arm, shade in enumerate(scale.shades(bars).tolist()):
-                top = height * (1 - (shade + 1) / (Paint.HAZARD - Paint.HEAT))
-                box = (arm + 0.1) * pitch, top, (arm + 0.9) * pitch, height
-                ImageDraw.Draw(image).rectangle(box, tuple(colours[Paint.HEAT + shade].tolist()))
+                top = base * (1 - (shade + 1) / (Paint.HAZARD - Paint.HEAT))
+                box = (arm + 0.1) * pitch, top, (arm + 0.9) * pitch, base
+                draw.rectangle(box, tuple(colours[Paint.HEAT + shade].tolist()))
+                if arm % math.ceil(_LINE / pitch) == 0:
+                    draw.text(((arm + 0.5) * pitch, base + 4), str(arm + 1), _TEXT, self.font, anchor="mt")
         return image
 
     def _legend(self, image: Image.Image, corner: tuple[int, int], scale: Scale) -> None:
@@ -96,7 +100,7 @@ class _Artist:
         )
         draw.line([(left, bottom - _PLOT + 10), (left, bottom), (right, bottom)], _FAINT)
         self._write(image, (left + 8, bottom - _PLOT + 8), "regret", _FAINT)
-        self._write(image, (left, bottom + 3), f"episodes 0 to {frame.episode + 1:,}", _FAINT)
+        self._write(image, (left, bottom + 3), f"{self.unit}s 0 to {frame.episode + 1:,}", _FAINT)
         label_y = bottom + 6.0
         for lane, moment in sorted(enumerate(frame.moments), key=lambda item: item[1].regret):
             points = moment.curve / most * (right - left, 15 - _PLOT) + (left, bottom)

@@ -33,5 +33,5 @@ def why(moment: Moment) -> str:
         return f"Its value, {short_number(value[action])}, is the highest."
     parts = f"estimate {short_number(row['estimate'][action])} plus {lift} {short_number(row[lift][action])}"
     if row["estimate"][action] < row["estimate"].max():
-        return f"Exploring: {parts} comes out top, though another's estimate is higher."
+        return f"Exploring: {parts} beats a higher estimate."
     return f"The best {parts} comes out top."

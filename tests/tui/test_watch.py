@@ -1,5 +1,6 @@
 import contextlib
 import math
+import re
 import threading
 from pathlib import Path
 
@@ -78,6 +79,54 @@ async def test_stepping_jumping_and_rewinding(watch):
         await app.until(lambda: steps(app) == 0)
         await app.press("space")
         await app.until(lambda: steps(app) > 5)
+
+
+async def test_the_timeline_spans_the_episodes_whether_live_or_rewound(watch):
+    async with watch("two-arms", "ucb1", episodes=770) as app:
+        await app.press(*["n"] * 400)
+        await app.until(lambda: app.screen.frame.episode >= 399)
+        await app.pilot.click("Timeline", offset=(21, 0))
+        await app.until(lambda: app.screen.frame.episode == 200)
+        assert app.screen.transport.position == 200 / 770
+        await app.press("right_square_bracket")
+        await app.sees("Past plans are not kept")
+        assert "plan for step" not in app.text()
+
+
+async def test_the_next_seed_is_recorded_beside_the_first(watch):
+    async with watch("two-arms", "ucb1", record=Path("run.replay")) as app:
+        for take in ("run-2.replay · seed 1", "run-3.replay · seed 2"):
+            await app.press("d")
+            await app.sees(f"● {take}")
+    assert {path.stem: read_replay(path).seed for path in Path().glob("*.replay")} == {
+        "run": 0,
+        "run-2": 1,
+        "run-3": 2,
+    }
+
+
+async def test_a_paused_race_is_laid_out_again_when_the_window_grows(watch):
+    async with watch("four-rooms", "ucb-vi", "ps-vi") as app:
+        await app.press("i")
+        await app.until(lambda: app.screen.stage.alone)
+        await app.pilot.resize_terminal(200, 50)
+        await app.until(lambda: not app.screen.stage.alone)
+
+
+async def test_a_shrunken_maze_keeps_its_walls_and_says_its_scale(watch, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with watch("maze:size=41", "random") as app:
+        await app.sees("1:4")
+        assert app.text().count("#") > 20
+
+
+async def test_narrow_panels_cut_no_number_short(watch):
+    async with watch("testbed", "ucb1", "thompson", "eps-greedy", "greedy") as app:
+        await flat_out(app)
+        await app.sees("finished")
+        rows = [line for line in app.text().splitlines() if "×" in line]
+        assert len(rows) == 10
+        assert not any(re.search(r"×[^│]*\d", row) for row in rows)
 
 
 async def test_layers_share_a_scale_and_can_be_chosen(watch):

@@ -54,6 +54,8 @@ class Planner(NamedTuple, Generic[Own]):
             self.by_state(all_q(self.plan, slice(step, step + 1))[0]),
             self.by_state(self.plan.mean[step]),
         )
+        if addition == "bonus":  # noise can carry an estimate past all that is possible
+            estimate = np.minimum(estimate, value)
         tries = self.by_state(self.plan.tries[min(step, len(self.plan.tries) - 1)])
         return {
             "value": value,

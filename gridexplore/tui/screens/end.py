@@ -119,7 +119,8 @@ class EndScreen(AppScreen):
         lines = [
             plain(f"{'':<16}{'regret':>7}{'reward':>7}{'long run' if self.lesson else '':>9}", "$text-muted")
         ]
-        for place, (label, regret, reward, long_run) in enumerate(self.standings, 1):
+        for label, regret, reward, long_run in self.standings:
+            place = 1 + sum(other.regret < regret - 1e-9 for other in self.standings)
             name, _, options = label.partition(":")
             later = "" if long_run is None else short_number(long_run)
             text = (
@@ -133,6 +134,8 @@ class EndScreen(AppScreen):
         if self.lesson:
             length = f"{self.lesson.race_episodes:,} {self._unit}s"
             note = f"\nAgents need longer than you. Long run is their mean regret over {length}: press b to watch."
+            if unranked := [label for label in self.lesson.race if label not in self.attempt.rivals]:
+                note += f" {', '.join(unranked)} is too slow to rank, but races."
             lines.append(plain(note, "$text-muted"))
         self.query_one("#ranking", Static).update(Content("\n").join(lines))
         if self._waiting:

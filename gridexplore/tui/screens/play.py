@@ -16,10 +16,11 @@ from gridexplore.campaign.attempt import Attempt, Hint
 from gridexplore.campaign.challenge import Challenge
 from gridexplore.errors import InputError
 from gridexplore.replays.file import ReplaySaver
-from gridexplore.tui.commentary import context_now, controls, describe_step, tally
+from gridexplore.replays.shelf import next_take
+from gridexplore.tui.commentary import action_name, context_now, controls, describe_step, tally
 from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.screens.end import EndScreen
-from gridexplore.tui.widgets.bars import TitleBar
+from gridexplore.tui.widgets.bars import TitleBar, recording_sign
 from gridexplore.tui.widgets.panels import View
 from gridexplore.tui.widgets.stage import Stage
 from gridexplore.views.reasons import why
@@ -165,7 +166,7 @@ class PlayScreen(AppScreen):
         episode = f"{min(run.progress.episode + 1, run.episodes)} of {run.episodes}"
         steps_left = view.level.world.horizon - run.progress.step
         status = f"pull {episode}" if view.is_arms else f"episode {episode} · {steps_left} steps left"
-        self.query_one(TitleBar).show(self.challenge.title, "", status)
+        self.query_one(TitleBar).show(self.challenge.title, recording_sign(self._record), status)
         self.query_one(Stage).show(view, [self.attempt.moment()])
         context = plain(context_now(view.level.world, run.progress.state), "bold reverse $accent")
         parts = filter(None, [context, plain(tally(view.board, self.attempt))])
@@ -185,7 +186,7 @@ class PlayScreen(AppScreen):
         if isinstance(hint, InputError):
             self.app.tell(str(hint), is_error=True)
         elif self.attempt and hint.moment.steps == len(self.attempt.steps) + 1:
-            self.hint, action = hint, self.view.level.world.action_names[hint.action]
+            self.hint, action = hint, action_name(self.view.level.world, hint.action)
             advice = plain(f"{hint.agent} would take {action}.", "bold $accent")
             self.query_one("#hint", Static).update(Content("\n").join([advice, plain(why(hint.moment))]))
 
@@ -204,7 +205,7 @@ class PlayScreen(AppScreen):
         self._restart(self.challenge)
 
     def _restart(self, challenge: Challenge) -> None:
-        self.app.switch_screen(PlayScreen(challenge))
+        self.app.switch_screen(PlayScreen(challenge, next_take(self._record)))
 
     def action_zoom(self, change: int) -> None:
         if self.attempt:

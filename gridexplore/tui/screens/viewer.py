@@ -18,7 +18,7 @@ from gridexplore.levels.level import Level
 from gridexplore.replays.frame import Frame, Moment
 from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.transport import SPEEDS, Source, Transport
-from gridexplore.tui.widgets.bars import Timeline, TitleBar
+from gridexplore.tui.widgets.bars import Timeline, TitleBar, recording_sign
 from gridexplore.tui.widgets.inspector import Inspector
 from gridexplore.tui.widgets.panels import View
 from gridexplore.tui.widgets.regret_plot import RegretPlot
@@ -110,6 +110,9 @@ class ViewerScreen(AppScreen):
         self.set_interval(_FRAME_SECONDS, self._poll)
         self._draw()
 
+    def on_resize(self) -> None:
+        self._draw()
+
     def on_unmount(self) -> None:
         self.app.close_work(self.transport.close)
 
@@ -151,12 +154,14 @@ class ViewerScreen(AppScreen):
     def _draw_status(self) -> None:
         transport, view, frame = self.transport, self.view, self.frame
         details = [f"seed {self.seed}"]
+        if transport.source and transport.source.saver:
+            details.insert(0, recording_sign(transport.source.saver.path))
         if transport.source and transport.source.device:
             details.append(f"on {transport.source.device}")
         if view.inventory is not None and not view.is_arms:
             details.insert(0, f"holding {view.board.inventory_name(view.inventory)}")
-        if transport.plan_step is not None:
-            details.insert(0, f"plan for step {transport.plan_step + 1}")
+        if plan := frame.moments[0].plan:
+            details.insert(0, f"plan for step {plan.step + 1}")
         status = "stopped" if transport.error else "getting ready…"
         if transport.source and transport.frame:
             where = f"{self._unit} {frame.episode + 1:,}/{transport.source.episodes:,}"
@@ -180,7 +185,7 @@ class ViewerScreen(AppScreen):
         self._draw()
 
     def on_timeline_scrubbed(self, event: Timeline.Scrubbed) -> None:
-        self.transport.send(partial(self.transport.scrub, to=event.share))
+        self.transport.send(partial(self.transport.go_to, event.share))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "lane" or parameters[0] in range(len(self.frame.moments))
@@ -188,7 +193,7 @@ class ViewerScreen(AppScreen):
     def action_pause(self) -> None:
         transport = self.transport
         if transport.at_end:
-            transport.send(partial(transport.scrub, to=0))
+            transport.send(partial(transport.go_to, 0))
             transport.send(partial(setattr, transport, "paused", False))
         else:
             transport.paused, transport.seeking = not transport.paused or transport.seeking, False
@@ -211,7 +216,7 @@ class ViewerScreen(AppScreen):
         self.transport.send(self.transport.find_first_reward)
 
     def action_scrub(self, share: float) -> None:
-        self.transport.send(partial(self.transport.scrub, by=share))
+        self.transport.send(partial(self.transport.scrub, share))
 
     def action_layer(self, change: int) -> None:
         if self.layer_shown:

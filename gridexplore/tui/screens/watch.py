@@ -10,7 +10,7 @@ from gridexplore.agents.deep.devices import resolve_device
 from gridexplore.replays.file import ReplaySaver
 from gridexplore.replays.lineup import Lineup
 from gridexplore.replays.race import Race, blank_recording
-from gridexplore.replays.shelf import new_replay_path
+from gridexplore.replays.shelf import new_replay_path, next_take
 from gridexplore.tui.screens.viewer import ViewerScreen
 from gridexplore.tui.transport import Source
 
@@ -18,6 +18,7 @@ from gridexplore.tui.transport import Source
 class WatchScreen(ViewerScreen):
     BINDINGS = [
         Binding("a", "agents", "agents", tooltip="Choose the agents and their options"),
+        Binding("d", "deal", show=False, tooltip="Race again on the next seed"),
         Binding(
             "right_square_bracket",
             "plan_step(1)",
@@ -74,7 +75,10 @@ class WatchScreen(ViewerScreen):
 
     def _restart(self, lineup: Lineup | None) -> None:
         if lineup:
-            self.app.switch_screen(WatchScreen(lineup))
+            self.app.switch_screen(WatchScreen(lineup, next_take(self._record)))
+
+    def action_deal(self) -> None:
+        self._restart(dataclasses.replace(self.lineup, seed=self.lineup.seed + 1))
 
     def action_agents(self) -> None:
         from gridexplore.tui.screens.lineup import LineupScreen
@@ -84,6 +88,9 @@ class WatchScreen(ViewerScreen):
 
     def action_plan_step(self, change: int) -> None:
         transport = self.transport
+        if transport.rewound:
+            self.app.tell("Past plans are not kept; press End for the latest.")
+            return
         step = (-1 if transport.plan_step is None else transport.plan_step) + change
         transport.plan_step = None if step < 0 else min(step, self.view.level.world.horizon - 1)
         transport.send(transport.redraw)

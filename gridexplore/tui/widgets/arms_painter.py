@@ -12,6 +12,7 @@ from gridexplore.tui.ink import Ink, Line
 from gridexplore.views.layers import Scale
 
 _HEIGHTS = " ▁▂▃▄▅▆▇█"
+_ROOM_FOR_NUMBERS = 21  # columns, besides those of an arm's number and count
 
 
 class Arms(NamedTuple):
@@ -43,12 +44,13 @@ class ArmRows:
 
 def paint_arms(arms: Arms, rows: ArmRows, width: int, ink: Ink, colour: Style) -> list[Line]:
     label_width, count_width = len(str(len(arms.pulls))), len(f"{arms.pulls.max():,}")
-    swatch = 2 if arms.heat else 0
-    left = 2 + label_width + 1 + swatch + count_width + 3
-    axis = _Axis(*arms.reward_range, max(width - left - 8, 2))
+    is_narrow = width < label_width + count_width + _ROOM_FOR_NUMBERS  # then the axis alone shows estimates
+    swatch, gap = (1, "") if is_narrow else (2, " ")
+    left = 1 + len(gap) + label_width + 1 + swatch * bool(arms.heat) + count_width + 2 + len(gap)
+    axis = _Axis(*arms.reward_range, max(width - left - 8 * (not is_narrow), 2))
     lines: list[Line] = [[] for _ in range(rows.top)]
     for arm in rows.arms:
-        label = f"{'►' if arm == arms.chosen else ' '} {arm + 1:>{label_width}}"
+        label = f"{'►' if arm == arms.chosen else ' '}{gap}{arm + 1:>{label_width}}"
         estimate = arms.layers["estimate"][arm] if "estimate" in arms.layers else np.nan
         track, below = _marks(arms, arm, axis, ink, colour, separate=rows.pitch > 1)
         lines.append(
@@ -56,16 +58,19 @@ def paint_arms(arms: Arms, rows: ArmRows, width: int, ink: Ink, colour: Style) -
                 Segment(label, ink.strong + Style(reverse=arm == arms.cursor)),
                 Segment(" ", ink.text),
                 *(ink.swatch(arms.heat[0], arms.heat[1][arm], swatch) if arms.heat else []),
-                Segment(f" {arms.pulls[arm]:>{count_width},}× ", ink.faint),
+                Segment(f"{gap}{arms.pulls[arm]:>{count_width},}× ", ink.faint),
                 *track,
-                Segment(f"{'?' if np.isnan(estimate) else short_number(estimate):>7}", ink.text),
+                Segment(
+                    f"{'?' if np.isnan(estimate) else short_number(estimate):>7}" * (not is_narrow), ink.text
+                ),
             ]
         )
         lines += [[Segment(" " * left, ink.text), *below], []][: rows.pitch - 1]
     low, high = (f"{end:g}" for end in arms.reward_range)
     hidden = len(arms.pulls) - len(rows.arms)
     more = f" {hidden} more" if hidden else ""
-    lines.append([Segment(f"{more:<{left}}{low}{high:>{max(axis.width - len(low), 0)}}", ink.faint)])
+    ends = low + high.rjust(axis.width - len(low)) if len(low + high) < axis.width else ""
+    lines.append([Segment(more.ljust(left) + ends, ink.faint)])
     return [*lines, _key(arms, width, ink)]
 
 

@@ -1,6 +1,7 @@
 """One-line widgets: the title bar and the timeline."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -10,6 +11,10 @@ from textual.message import Message
 from gridexplore.errors import printable
 from gridexplore.tui.ink import Ink, Line, shorten
 from gridexplore.tui.widgets.canvas import Canvas
+
+
+def recording_sign(path: Path | None) -> str:
+    return f"● {path.name}" if path else ""
 
 
 class TitleBar(Canvas):

@@ -77,6 +77,16 @@ class Inspector(Canvas):
         def prose(text: str, style: Style) -> list[Line]:
             return [[Segment(" " + part, style)] for part in wrap(shorten(text, 300), max(width - 3, 1))]
 
+        account: list[Line] = []
+        if last := moment.last:
+            action = view.level.world.action_names[last.action]
+            account += [[]] * (height > 18)
+            if last.state != state:
+                account += prose(f"Last, at {_place(view, last.state)}:", ink.faint)
+            account += prose(
+                f"Took {action}, got {last.reward:.3g}, lost {short_number(last.regret)}.", ink.strong
+            )
+            account += prose(why(moment), ink.text)
         if state is None:
             holding = "" if view.inventory is None else " holding that"
             lines = prose(f"{_cell_name(view.cursor)}: no agent can stand here{holding}.", ink.text)
@@ -87,21 +97,13 @@ class Inspector(Canvas):
                 lines.append(
                     [Segment(text + mark, ink.lanes[lane] if mark else ink.text if name else ink.faint)]
                 )
-            lines += prose(_truth(view, moment, state), ink.faint)
-        if last := moment.last:
-            action = view.level.world.action_names[last.action]
-            lines += [[]] * (height > 14)
-            if last.state != state:
-                lines += prose(f"Last, at {_place(view, last.state)}:", ink.faint)
-            lines += prose(
-                f"Took {action}, got {last.reward:.3g}, lost {short_number(last.regret)}.", ink.strong
-            )
-            lines += prose(why(moment), ink.text)
+            if len(lines + account) < height - 2:
+                lines += prose(_truth(view, moment, state), ink.faint)
         title, source = (
             caption(moment.agent, width, ink.lanes[lane]),
             caption(_provenance(moment), width, ink.faint),
         )
-        return boxed(lines, width, height, ink, title, source, ink.edge)
+        return boxed(lines + account, width, height, ink, title, source, ink.edge)
 
 
 def _compact(value: float, whole: bool = False) -> str:

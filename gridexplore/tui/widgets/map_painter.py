@@ -103,7 +103,12 @@ def _visible(picture: Picture, view: Viewport) -> Picture:
 
     badges = blocks(badge)
     glyphs = np.take_along_axis(blocks(glyph), badges.argmax(axis=2)[..., None], axis=2)[..., 0]
-    return Picture(blocks(ground).max(axis=2), badges.max(axis=2), glyphs)
+    grounds = blocks(ground)
+    highest, walls = grounds.max(axis=2), (grounds == Paint.WALL).sum(axis=2)
+    is_walled = (highest == Paint.BLANK) & (
+        walls > squeeze * squeeze // 2
+    )  # or a maze would be one open room
+    return Picture(np.where(is_walled, Paint.WALL, highest), badges.max(axis=2), glyphs)
 
 
 def _half_height(paints: np.ndarray, ink: Ink, colour_map: str, marked: Cell | None) -> list[Line]:

@@ -76,6 +76,7 @@ class View:
 class Painted(NamedTuple):
     lines: list[Line]
     cell_at: Callable[[int, int], Cell | None]
+    note: str = ""  # for the title
 
 
 @dataclass
@@ -125,7 +126,8 @@ class Panel:
         viewport = Viewport(
             board.shape, zoom, width, height, view.cursor or board.cell_of(moment.state) or (0, 0)
         )
-        return Painted(paint_map(picture, viewport, ink, self._colour_map, view.cursor), viewport.cell_at)
+        lines = paint_map(picture, viewport, ink, self._colour_map, view.cursor)
+        return Painted(lines, viewport.cell_at, f"1:{zoom.squeeze}" if zoom.squeeze > 1 else "")
 
     def zoom_index(self, ink: Ink, width: int, height: int) -> int:
         fitting = fitting_zoom(ink, self.view.board.shape, width, height)

@@ -50,7 +50,7 @@ class Stage(Canvas):
                 number = f"{panel.lane + 1} " if len(self.moments) > 1 and panel.moment.agent else ""
                 is_selected = panel.lane == self.selected
                 title = caption(
-                    _squeezed(number + panel.title, box_width - 4),
+                    _squeezed(f"{number}{panel.title} {painted.note}".strip(), box_width - 4),
                     box_width,
                     colour + Style(bold=True, reverse=is_selected),
                 )
