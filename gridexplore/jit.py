@@ -17,6 +17,7 @@ import numba
 from numba.extending import overload_method, register_jitable
 
 from gridexplore.inlining import InliningCompiler
+from gridexplore.quick_cache import QuickCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -45,8 +46,8 @@ def kernel(function: F, variant: str = "") -> F:
     copy = FunctionType(function.__code__, function.__globals__, function.__name__, function.__defaults__)
     copy.__qualname__ = f"{function.__name__}_{variant}_{_sources_digest()}"
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, error_model="numpy")(copy)
-    with contextlib.suppress(RuntimeError, AttributeError):  # nowhere to write, or NUMBA_DISABLE_JIT
-        dispatcher.enable_caching()
+    with contextlib.suppress(RuntimeError):  # nowhere to write
+        dispatcher._cache = QuickCache(copy)
     return cast(F, dispatcher)
 
 

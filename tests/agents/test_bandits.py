@@ -156,3 +156,11 @@ def test_the_running_ridge_estimate_is_the_batch_one():
     inverse = np.linalg.inv(seen.T @ seen + penalty * np.eye(4))
     assert run.agent.estimate[0] == pytest.approx(features @ inverse @ seen.T @ steps["reward"])
     assert ridge.leverage[0] == pytest.approx(np.einsum("ai,ij,aj->a", features, inverse, features))
+
+
+@pytest.mark.parametrize("pulls", [100, 2**16 - 1, 2**16, 100_000])
+def test_ucb1_has_the_printed_bonus_early_and_late(pulls):
+    run = gridexplore.start("two-arms", "ucb1", pulls + 1)
+    run.advance(pulls)
+    run.choose()
+    assert run.agent.layers(0)["bonus"] == pytest.approx(np.sqrt(2 * np.log(pulls) / run.visits), rel=1e-9)

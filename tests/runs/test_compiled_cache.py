@@ -55,6 +55,12 @@ def test_each_agent_runs_its_own_current_code(package):
     assert regret(launch("random")) == pytest.approx(10)
 
 
+def test_a_warm_run_gives_the_same_without_loading_the_compiler():
+    script = SCRIPT + "; print('numba.np.linalg' in sys.modules)"
+    expected = [repr(here("psrl")), "False"]
+    assert subprocess.check_output([sys.executable, "-c", script, "psrl"], text=True).split() == expected
+
+
 def test_it_runs_with_nowhere_to_cache(package):
     for folder in [package, *(path for path in package.rglob("*") if path.is_dir())]:
         (folder / "__pycache__").touch()  # a file in the way stops even root
