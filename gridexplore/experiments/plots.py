@@ -87,7 +87,7 @@ def draw_figure(store: Store, show: str = "regret", against: str | None = None) 
     series = [found for number in range(len(store.experiment.rows)) if (found := _load(store, number, show))]
     if not series:
         raise InputError(f"{store.folder}: no run has finished yet")
-    if against == "episodes" and len({each.row.episodes for each in series}) == 1:
+    if against == "episodes" and not _lengths_vary(series):
         raise InputError("--against episodes: every run has the same length; give a suite a list of them")
     if against == "episodes" or (
         against is None and len({(s.row.level, s.row.agent) for s in series}) < len(series)
@@ -168,7 +168,7 @@ def _sensitivity_panels(series: Sequence[Series], option: str) -> list[Panel]:
         if isinstance(value, int | float):
             lines[join_options(level, of_level)][join_options(agent, of_agent)][value] = each.regret
     if not lines:
-        offered |= {"episodes"} if len({each.row.episodes for each in series}) > 1 else set()
+        offered |= {"episodes"} if _lengths_vary(series) else set()
         raise InputError(
             f"--against {option}: no number of that name varies; {suggest(option, sorted(offered))}"
         )
@@ -194,6 +194,10 @@ def _draw_sensitivity(
 
 def _scale(values: Sequence[float]) -> str:
     return "log" if 0 < 20 * min(values) <= max(values) else "linear"
+
+
+def _lengths_vary(series: Sequence[Series]) -> bool:
+    return len({each.row.episodes for each in series}) > 1
 
 
 def _swept(series: Sequence[Series]) -> list[str]:

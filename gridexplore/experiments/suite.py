@@ -113,8 +113,9 @@ def _points(sweep: Sweep, key: str) -> Iterator[str]:
 
 def _check_gates(suite: Suite) -> None:
     """A gate with a misspelt name would pass for ever."""
+    levels, agents = suite.labels("levels"), suite.labels("agents")
     for index, gate in enumerate(suite.gates):
-        for key, wanted in (("level", gate.level), ("agent", gate.agent)):
-            if (labels := suite.labels(f"{key}s")) and not suite.has(f"{key}s", wanted):
+        for key, wanted, labels in (("level", gate.level, levels), ("agent", gate.agent, agents)):
+            if wanted and labels and not any(Gate.names(wanted, label) for label in labels):
                 cause = f"the suite has no {key} {wanted!r}; {suggest(wanted, labels)}"
                 raise FieldError(f"gates[{index}].{key}", cause)

@@ -21,7 +21,7 @@ def controls(world: World) -> str:
             if len(names) < 10
             else "Pull an arm: choose with ↑ ↓, then Enter."
         )
-    if len(names) == 2 and isinstance(scene, GridScene):
+    if _goes_by_keys(world):
         return "You are @. Press ← or →, and see where it takes you."
     if len(names) == 2:
         return f"You are @. Press ← for {names[0]}, or → for {names[1]}."
@@ -31,9 +31,12 @@ def controls(world: World) -> str:
 
 
 def action_name(world: World, action: int) -> str:
-    """On a map with only two actions, which mean something else in each cell, they go by their keys."""
-    by_key = isinstance(world.scene, GridScene) and world.actions == 2
-    return f"the {'←→'[action]} key" if by_key else world.action_names[action]
+    return f"the {'←→'[action]} key" if _goes_by_keys(world) else world.action_names[action]
+
+
+def _goes_by_keys(world: World) -> bool:
+    """On a map with only two actions, these mean something else in each cell, so their names say nothing."""
+    return isinstance(world.scene, GridScene) and world.actions == 2
 
 
 def describe_step(board: Board, step: Step) -> str:

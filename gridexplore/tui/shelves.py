@@ -93,7 +93,7 @@ def preview_of(item: Item) -> Preview:
     moments = [Moment.before_any_step(world)]
     if isinstance(subject, Lesson):
         view.seen = view.board.within_sight(np.array([moments[0].state]))
-        budget = counted(subject.episodes, "pull" if view.is_arms else "episode")
+        budget = counted(subject.episodes, view.board.unit)
         return Preview(item, subject.title, subject.brief, f"{budget} · {item.note}", view, moments)
     size = f"{world.actions} arms" if view.is_arms else f"{world.states:,} states · horizon {world.horizon:,}"
     return Preview(item, level.name, level.description, size, view, moments)
@@ -112,7 +112,7 @@ def _replay_preview(item: Item, path: Path) -> Preview:
         item,
         replay.level.name,
         text,
-        f"{counted(end.episode + 1, 'pull' if view.is_arms else 'episode')} · seed {replay.seed}",
+        f"{counted(end.episode + 1, view.board.unit)} · seed {replay.seed}",
         view,
         end.moments,
     )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gridexplore.arrays import Bools, Floats, Ints
 from gridexplore.views.layers import SHADES, Heat
 from gridexplore.world.model import World
-from gridexplore.world.scene import GridScene, Role, Tile
+from gridexplore.world.scene import ArmsScene, GridScene, Role, Tile
 
 ARROWS = "↑→↓←"
 _LONGEST_CHAIN = 12  # states; so few read best in one row
@@ -45,6 +45,7 @@ class Board:
 
     def __init__(self, world: World) -> None:
         self.world = world
+        self.unit = "pull" if isinstance(world.scene, ArmsScene) else "episode"
         scene = self.grid = world.scene if isinstance(world.scene, GridScene) else None
         if scene:
             self.shape, self.cell, self.inventory = scene.shape, scene.cell, scene.inventory

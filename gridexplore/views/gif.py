@@ -40,7 +40,6 @@ class _Artist:
         self.font = ImageFont.load_default(14)
         self.layers = ["visits", *["bonus"] * ("bonus" in layer_names(end))]
         self.is_arms = isinstance(level.world.scene, ArmsScene)
-        self.unit = "pull" if self.is_arms else "episode"
         rows, columns = self.board.shape
         self.tile = max(_PANEL // max(rows, columns), 1)
         self.panel = (_PANEL, _PANEL // 2) if self.is_arms else (columns * self.tile, rows * self.tile)
@@ -51,7 +50,7 @@ class _Artist:
 
     def draw(self, frame: Frame) -> Image.Image:
         image = Image.new("RGB", self.size, BACKGROUND[True])
-        self._write(image, (_GAP, 8), f"{self.level.name}, {self.unit} {frame.episode + 1:,}", _TEXT)
+        self._write(image, (_GAP, 8), f"{self.level.name}, {self.board.unit} {frame.episode + 1:,}", _TEXT)
         for number, layer in enumerate(self.layers):
             heats = [heat_of(layer, moment, self.level) for moment in frame.moments]
             shown = [heat and (heat.values if self.is_arms else self.board.by_cell(heat)) for heat in heats]
@@ -100,7 +99,7 @@ class _Artist:
         )
         draw.line([(left, bottom - _PLOT + 10), (left, bottom), (right, bottom)], _FAINT)
         self._write(image, (left + 8, bottom - _PLOT + 8), "regret", _FAINT)
-        self._write(image, (left, bottom + 3), f"{self.unit}s 0 to {frame.episode + 1:,}", _FAINT)
+        self._write(image, (left, bottom + 3), f"{self.board.unit}s 0 to {frame.episode + 1:,}", _FAINT)
         label_y = bottom + 6.0
         for lane, moment in sorted(enumerate(frame.moments), key=lambda item: item[1].regret):
             points = moment.curve / most * (right - left, 15 - _PLOT) + (left, bottom)

@@ -46,7 +46,9 @@ class Planner(NamedTuple, Generic[Own]):
         record_step(self, step, state, action, reward, self.states if ended else next_state)
 
     def layers(self, step: int) -> Layers:
-        return self.layers_with("bonus", step)
+        layers = self.layers_with("bonus", step)
+        estimate = np.minimum(layers["estimate"], layers["value"])  # luck can carry it past what is possible
+        return layers | {"estimate": estimate, "bonus": layers["value"] - estimate}
 
     def layers_with(self, addition: str, step: int) -> Layers:
         """The layers of the plan, with this name for what the method adds to its estimates."""
@@ -54,8 +56,6 @@ class Planner(NamedTuple, Generic[Own]):
             self.by_state(all_q(self.plan, slice(step, step + 1))[0]),
             self.by_state(self.plan.mean[step]),
         )
-        if addition == "bonus":  # noise can carry an estimate past all that is possible
-            estimate = np.minimum(estimate, value)
         tries = self.by_state(self.plan.tries[min(step, len(self.plan.tries) - 1)])
         return {
             "value": value,

@@ -19,6 +19,7 @@ from gridexplore.agents.choosing import greedy_choice, greedy_policy, largest
 from gridexplore.agents.protocol import Agent, Layers
 from gridexplore.agents.recipe import ConfidentRecipe
 from gridexplore.agents.tabular.planner import neglect
+from gridexplore.agents.tabular.planning import Values
 from gridexplore.arrays import Floats, Ints
 from gridexplore.jit import jitable, method
 from gridexplore.options import NonNegative, doc
@@ -32,6 +33,11 @@ _NEGLECT_WEIGHT = 0.25
 @jitable
 def _step_size(horizon: float, tries: float) -> float:
     return (horizon + 1) / (horizon + tries)
+
+
+@jitable
+def _estimate(mean_reward: Values, gamma: float, went_on: Values, tries: Values, ahead: Values) -> Values:
+    return mean_reward + gamma * went_on / tries * ahead
 
 
 class UcbQAgent(NamedTuple):
@@ -76,11 +82,13 @@ class UcbQAgent(NamedTuple):
             self.successor[pair] = next_state if is_sure else _SEVERAL
             size = _step_size(self.horizon if is_sure else self.noisy_horizon, self.went_on[pair])
             self.ahead[pair] += size * (min(self.ceiling, largest(self.q[next_state])) - self.ahead[pair])
-        estimate = self.mean_reward[pair] + self.gamma * self.went_on[pair] / n * self.ahead[pair]
+        estimate = _estimate(self.mean_reward[pair], self.gamma, self.went_on[pair], n, self.ahead[pair])
         self.score[pair] = self.q[pair] = estimate + self.width / self.horizon / math.sqrt(n)
 
     def layers(self, step: int) -> Layers:
-        estimate = self.mean_reward + self.gamma * self.went_on / np.maximum(self.tries, 1) * self.ahead
+        estimate = _estimate(
+            self.mean_reward, self.gamma, self.went_on, np.maximum(self.tries, 1), self.ahead
+        )
         return {
             "value": self.score,
             "estimate": estimate,

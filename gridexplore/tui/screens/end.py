@@ -54,7 +54,6 @@ class EndScreen(AppScreen):
         self.stars = self.lesson.stars_for(attempt.standing.regret) if self.lesson else None
         self._waiting = list(attempt.rivals)
         self._view = View(attempt.level, ["regret"], shows_agent=False)
-        self._unit = "pull" if self._view.is_arms else "episode"
         self._first_context = 0
 
     def compose(self) -> ComposeResult:
@@ -132,7 +131,7 @@ class EndScreen(AppScreen):
             ]
         lines += [plain(f"  {label.partition(':')[0]} …", "$text-muted") for label in self._waiting]
         if self.lesson:
-            length = f"{self.lesson.race_episodes:,} {self._unit}s"
+            length = f"{self.lesson.race_episodes:,} {self._view.board.unit}s"
             note = f"\nAgents need longer than you. Long run is their mean regret over {length}: press b to watch."
             if unranked := [label for label in self.lesson.race if label not in self.attempt.rivals]:
                 note += f" {', '.join(unranked)} is too slow to rank, but races."

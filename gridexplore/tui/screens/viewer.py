@@ -79,7 +79,6 @@ class ViewerScreen(AppScreen):
     def __init__(self, level: Level, seed: int, names: list[str], open_source: Callable[[], Source]) -> None:
         super().__init__()
         self.view = View(level)
-        self._unit = "pull" if self.view.is_arms else "episode"
         self.seed = seed
         self.lane = 0
         self.layer_shown: str | None = None  # until the first frame says which there are
@@ -128,7 +127,9 @@ class ViewerScreen(AppScreen):
             self.view.level, self.frame = transport.source.level, transport.frame
             self.layer_shown = self.layer_shown or layer_names(self.frame)[0]
             self._draw()
-            self.plot.show([(moment.agent, moment.curve) for moment in self.frame.moments], unit=self._unit)
+            self.plot.show(
+                [(moment.agent, moment.curve) for moment in self.frame.moments], unit=self.view.board.unit
+            )
         else:
             self._draw_status()
 
@@ -164,7 +165,7 @@ class ViewerScreen(AppScreen):
             details.insert(0, f"plan for step {plan.step + 1}")
         status = "stopped" if transport.error else "getting ready…"
         if transport.source and transport.frame:
-            where = f"{self._unit} {frame.episode + 1:,}/{transport.source.episodes:,}"
+            where = f"{view.board.unit} {frame.episode + 1:,}/{transport.source.episodes:,}"
             status = " · ".join([where, *[f"step {frame.step}"] * (not view.is_arms), self._pace()])
         self.title_bar.show(view.level.name, " · ".join(details), status)
         self.timeline.show(transport.position)

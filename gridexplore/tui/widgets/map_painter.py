@@ -105,9 +105,8 @@ def _visible(picture: Picture, view: Viewport) -> Picture:
     glyphs = np.take_along_axis(blocks(glyph), badges.argmax(axis=2)[..., None], axis=2)[..., 0]
     grounds = blocks(ground)
     highest, walls = grounds.max(axis=2), (grounds == Paint.WALL).sum(axis=2)
-    is_walled = (highest == Paint.BLANK) & (
-        walls > squeeze * squeeze // 2
-    )  # or a maze would be one open room
+    # Floor outranks wall, so without this a maze would be one open room.
+    is_walled = (highest == Paint.BLANK) & (walls > squeeze * squeeze // 2)
     return Picture(np.where(is_walled, Paint.WALL, highest), badges.max(axis=2), glyphs)
 
 
