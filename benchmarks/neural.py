@@ -74,7 +74,7 @@ def television(agent: str, setup: Setup) -> list[str]:
     """The share of steps taken on the TV's tile, and how many seeds solve the level all the same."""
     passive, switched = load_level("noisy-tv"), load_level("noisy-tv:tv=switched")
     blank = level_from_table("blank screen", passive.table() | {"tiles": {"T": {}}})
-    at_screen, cells = passive.world.problem(1).senses.at_screen, [f"`{agent}`"]
+    at_screen, cells = passive.world.observations.at_screen, [f"`{agent}`"]
     for level in blank, passive, switched:
         batch = setup.batch(level, agent, TV_EPISODES)
         batch.advance(TV_EPISODES * level.world.horizon)

@@ -185,13 +185,13 @@ def wide(card: Scorecard) -> None:
         fits = [
             pair
             for pair in pairs
-            if not choose_agent(agent).objection(gridexplore.load(pair[0]).world.problem(1))
+            if not choose_agent(agent).unsupported_reason(gridexplore.load(pair[0]).world.problem(1))
         ]
         cells: list[str] = []
         for name in (
             ("linear-mdp", "linear-mdp:states=500,dimensions=20,horizon=40") if "lsvi" in agent else fits[0]
         ):
-            if choose_agent(agent).objection(gridexplore.load(name).world.problem(10**6)):
+            if choose_agent(agent).unsupported_reason(gridexplore.load(name).world.problem(10**6)):
                 cells += [name, "cannot run"]
                 continue
             run, steps = gridexplore.start(name, agent, 10**10, device="cpu"), 64

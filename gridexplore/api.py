@@ -13,7 +13,7 @@ from gridexplore.levels.load import load_level
 if TYPE_CHECKING:
     from gridexplore.experiments.bench import Bench
     from gridexplore.experiments.report import Report
-    from gridexplore.runs.outcome import Figures
+    from gridexplore.runs.metrics import RunMetrics
     from gridexplore.runs.run import Run
     from gridexplore.world.solver import Solution
 
@@ -38,13 +38,15 @@ def start(
     device: str = "auto",
 ) -> "Run":
     """A run that has yet to take a step. The agent is a label as on the command line, or a class of one's own."""
-    from gridexplore.agents.registry import choose_agent, choose_class
+    from gridexplore.agents.registry import choose_agent
+    from gridexplore.agents.user.code import label_object
     from gridexplore.experiments.suite import Suite
-    from gridexplore.options import convert
     from gridexplore.runs.run import Run
+    from gridexplore.support.options import convert
 
     convert({"episodes": episodes, "seed": seed}, Suite)
-    choice = choose_agent(agent) if isinstance(agent, str) else choose_class(agent)
+    objects: dict[str, Any] = {}
+    choice = choose_agent(agent if isinstance(agent, str) else label_object(agent, objects), objects=objects)
     return Run.of(load(level), choice, int(episodes), int(seed), device)
 
 
@@ -62,13 +64,13 @@ def run(
     return finished
 
 
-def figures(finished: "Run") -> "Figures":
+def figures(finished: "Run") -> "RunMetrics":
     """A finished run's regret, final regret, suboptimality and the rest."""
-    from gridexplore.runs.outcome import figures_of
+    from gridexplore.runs.metrics import metrics_of
 
     if not finished.finished:
         raise ValueError("the run has not finished; its totals so far are in its `progress`")
-    return figures_of(finished)
+    return metrics_of(finished)
 
 
 def prepare_bench(
@@ -85,9 +87,9 @@ def prepare_bench(
     **keys: Any,
 ) -> "Bench":
     """Check everything, and run nothing. Whatever is given replaces that key of the suite."""
-    from gridexplore.experiments.amending import amend
     from gridexplore.experiments.bench import Bench
     from gridexplore.experiments.design import design
+    from gridexplore.experiments.overrides import apply_overrides
     from gridexplore.experiments.suite import Suite, read_suite
 
     given = {key: value for key, value in keys.items() if value is not None}
@@ -97,8 +99,8 @@ def prepare_bench(
             given[key] = [_label(labels)] if is_one else list(map(_label, cast(Sequence[Any], labels)))
     base, folder = read_suite(str(suite or "quick")) if suite or not (levels or agents) else (Suite(), Path())
     folders = Path() if levels else folder, Path() if agents else folder
-    amended, notes = amend(base, folder, given, max_regret)
-    experiment = design(amended, *folders, device)
+    amended, notes = apply_overrides(base, folder, given, max_regret)
+    experiment = design(amended, *folders, device, {})
     experiment = dataclasses.replace(experiment, notes=[*notes, *experiment.notes])
     out, record = (Path(path) if path else None for path in (out, record))
     return Bench(experiment, out=out, record=record, overwrite=overwrite, keep_curves=keep_curves)

@@ -10,7 +10,7 @@ from gymnasium.spaces import Discrete
 
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import load_level
-from gridexplore.views.board import Board, Paint
+from gridexplore.rendering.board import Board, Paint
 from gridexplore.world.model import for_python
 from gridexplore.world.sampling import draw_start, draw_step, phase_of
 
@@ -69,7 +69,7 @@ class LevelEnv(gymnasium.Env[int, int]):
             return "".join(
                 "".join(row) + "\n" for row in np.where(picture.glyph == " ", ground, picture.glyph)
             )
-        from gridexplore.views.images import picture_image
+        from gridexplore.rendering.images import picture_image
 
         return np.array(picture_image(picture, "magma", max(_IMAGE_PIXELS // max(self._board.shape), 1)))
 

@@ -86,7 +86,7 @@ def best_action():
     from gridexplore.world.solver import step_regret
 
     def best_action(run):
-        course, now = run.course, run.progress
+        course, now = run.loop_state, run.progress
         place = course.dynamics, course.values, run.phase, course.dynamics.horizon - now.step, now.state
         return min(range(course.dynamics.actions), key=lambda action: step_regret(*place, action))
 

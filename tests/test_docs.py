@@ -10,7 +10,7 @@ import pytest
 import gridexplore
 from gridexplore.agents.registry import AGENTS, choose_agent
 from gridexplore.levels.kinds import KINDS
-from gridexplore.options import describe_options
+from gridexplore.support.options import describe_options
 
 ROOT = Path(__file__).parents[1]
 

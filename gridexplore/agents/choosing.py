@@ -4,8 +4,8 @@ import math
 
 from numpy.random import Generator
 
-from gridexplore.arrays import Floats
-from gridexplore.jit import jitable
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import jitable
 
 
 @jitable

@@ -6,10 +6,10 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from msgspec import Meta
 
-from gridexplore.agents.recipe import Recipe
-from gridexplore.arrays import Floats
-from gridexplore.jit import method
-from gridexplore.options import Positive, Probability, doc
+from gridexplore.agents.config import AgentConfig
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import method
+from gridexplore.support.options import Positive, Probability, doc
 from gridexplore.world.problem import Problem
 
 
@@ -43,7 +43,7 @@ def constant_epsilon(epsilon: float) -> Epsilon:
     return Epsilon(np.array([0.0, epsilon]), epsilon, 0, 0, 0.0)
 
 
-class EpsilonRecipe(Recipe, frozen=True, kw_only=True):
+class EpsilonConfig(AgentConfig, frozen=True, kw_only=True):
     epsilon: Annotated[Probability, doc("The chance of a random action; a linear schedule ends at it")] = 0.1
     schedule: Annotated[
         Literal["constant", "linear", "inverse", "theorem"],

@@ -11,7 +11,7 @@ recommend()  what it would hand over if learning stopped now
 
 from typing import Protocol
 
-from gridexplore.arrays import Floats
+from gridexplore.support.arrays import Floats
 
 Layers = dict[str, Floats]
 """Named arrays over states, or over states and actions. Any name is drawn, and these have a meaning:

@@ -1,7 +1,5 @@
 """Every built-in agent, and the way from `NAME:option=value` to one of them."""
 
-import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -9,11 +7,12 @@ from typing import Any
 
 import msgspec
 
-from gridexplore import limits
-from gridexplore.agents.own import ClassRecipe, OwnRecipe, read_own_agent
-from gridexplore.agents.recipe import Recipe
+from gridexplore.agents.config import AgentConfig
+from gridexplore.agents.user.agent import UserAgentConfig
+from gridexplore.agents.user.code import Objects, UserCode, find_code, is_code_label
 from gridexplore.errors import FieldError, InputError, suggest
-from gridexplore.options import convert, split_options
+from gridexplore.support import limits
+from gridexplore.support.options import convert, lower_keys, split_options
 from gridexplore.world.problem import Problem
 
 # Modules load on demand, so that a run pays only for its own agents.
@@ -52,72 +51,80 @@ AGENTS = {
 class AgentChoice:
     label: str  # as the user asked for it
     name: str
-    recipe: Recipe
+    config: AgentConfig
 
     @property
-    def is_own(self) -> bool:
-        return isinstance(self.recipe, OwnRecipe)
+    def user_code(self) -> UserCode | None:
+        """The user's agent, bonus or novelty module, if there is one."""
+        values = msgspec.structs.astuple(self.config)
+        return next((value for value in values if isinstance(value, UserCode)), None)
+
+    @property
+    def runs_user_code(self) -> bool:
+        return self.user_code is not None
 
     @property
     def reference(self) -> str:
         """A label that finds this agent from the current folder, as one from a suite may not."""
-        if isinstance(self.recipe, OwnRecipe):
-            return os.path.relpath(self.recipe.path) + self.label[self.label.index("::") :]
-        return self.label
+        code = self.user_code
+        return self.label.replace(code.label, code.reference, 1) if code else self.label
 
     @property
     def options(self) -> dict[str, Any]:
         """Every option, defaults included."""
-        return (
-            self.recipe.options if isinstance(self.recipe, OwnRecipe) else msgspec.structs.asdict(self.recipe)
-        )
+        if isinstance(self.config, UserAgentConfig):
+            return self.config.options
+        options = msgspec.structs.asdict(self.config)
+        return {key: value.label if isinstance(value, UserCode) else value for key, value in options.items()}
 
-    def objection(self, problem: Problem) -> str | None:
-        if reason := self.recipe.objection(problem):
+    def unsupported_reason(self, problem: Problem) -> str | None:
+        if reason := self.config.unsupported_reason(problem):
             return reason
-        if (needed := self.recipe.table_bytes(problem)) > limits.AGENT_BYTES:
+        if (needed := self.config.table_bytes(problem)) > limits.AGENT_BYTES:
             return (
                 f"its tables would take {needed / 1e9:,.1f} GB, and the limit is {limits.AGENT_BYTES / 1e9:g}"
             )
         return None
 
     def require_fit(self, problem: Problem, level: str) -> None:
-        if reason := self.objection(problem):
+        if reason := self.unsupported_reason(problem):
             others = ", ".join(agents_for(problem))
             raise InputError(f"{self.label} cannot run on {level}: {reason}. These can: {others}")
 
 
-def recipe_type(name: str) -> type[Recipe]:
+def config_type(name: str) -> type[AgentConfig]:
     module, _, attribute = AGENTS[name].partition(":")
-    recipe: type[Recipe] = getattr(import_module(f"gridexplore.agents.{module}"), attribute)
-    return recipe
+    config: type[AgentConfig] = getattr(import_module(f"gridexplore.agents.{module}"), attribute)
+    return config
 
 
 def summary(name: str) -> str:
-    return (recipe_type(name).__doc__ or "").splitlines()[0]
+    return (config_type(name).__doc__ or "").splitlines()[0]
 
 
-def choose_agent(text: str, folder: Path = Path(), *, one_of_many: bool = False) -> AgentChoice:
-    name, options = split_options(text)
-    if "::" in name or name.endswith(".py"):
-        return AgentChoice(text, name, read_own_agent(name, options, folder, one_of_many))
+def choose_agent(
+    text: str, folder: Path = Path(), objects: Objects | None = None, *, one_of_many: bool = False
+) -> AgentChoice:
+    """Paths start in `folder`. A label found in `objects` stands for that function or class."""
+    name, given = split_options(text)
+    if is_code_label(name):
+        code = find_code(name, folder, objects or {}, given, one_of_many=one_of_many)
+        return AgentChoice(text, name, UserAgentConfig(code=code, options=given))
     name = name.lower()
     if name not in AGENTS:
         raise InputError(f"{name}: no such agent; {suggest(name, AGENTS)}")
     try:
-        return AgentChoice(text, name, convert(options, recipe_type(name)))
+        options, hook = lower_keys(given), config_type(name).hook
+        if is_code_label(options.get(hook)):
+            options[hook] = find_code(options[hook], folder, objects or {}, one_of_many=one_of_many)
+        return AgentChoice(text, name, convert(options, config_type(name)))
     except FieldError as error:
         raise InputError(f"{text}: {error}") from None
 
 
-def choose_class(agent_class: Callable[..., Any]) -> AgentChoice:
-    name = getattr(agent_class, "__name__", "own agent")
-    return AgentChoice(name, name, ClassRecipe(agent_class=agent_class))
-
-
 def agents_for(problem: Problem) -> list[str]:
     """The built-in agents that can run on a problem with their defaults."""
-    return [name for name in AGENTS if not choose_agent(name).objection(problem)]
+    return [name for name in AGENTS if not choose_agent(name).unsupported_reason(problem)]
 
 
 def usual_agents(problem: Problem) -> list[str]:
@@ -130,4 +137,4 @@ def usual_agents(problem: Problem) -> list[str]:
         names = (
             ["ucb1", "thompson", "eps-greedy"] if problem.horizon == 1 else ["ucb-vi", "ps-vi", "q-learning"]
         )
-    return [name for name in names if not choose_agent(name).objection(problem)] or ["q-learning"]
+    return [name for name in names if not choose_agent(name).unsupported_reason(problem)] or ["q-learning"]

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from gridexplore.agents.choosing import uniform_choice
+from gridexplore.agents.config import AgentConfig
 from gridexplore.agents.protocol import Layers
-from gridexplore.agents.recipe import Recipe
-from gridexplore.arrays import Floats
-from gridexplore.jit import method
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import method
 from gridexplore.world.problem import Problem
 
 
@@ -40,7 +40,7 @@ class RandomAgent(NamedTuple):
         return self.policy()
 
 
-class Random(Recipe, frozen=True, kw_only=True):
+class Random(AgentConfig, frozen=True, kw_only=True):
     """Every action equally often."""
 
     def build(self, problem: Problem, rng: Generator) -> RandomAgent:

@@ -11,13 +11,13 @@ from gridexplore.errors import InputError, suggest
 @json_option
 def command(name: str | None, as_json: bool) -> None:
     """List the built-in agents, or one agent's options."""
-    from gridexplore.agents.registry import AGENTS, recipe_type, summary
-    from gridexplore.options import describe_options
-    from gridexplore.tables import plain_table
+    from gridexplore.agents.registry import AGENTS, config_type, summary
+    from gridexplore.support.options import describe_options
+    from gridexplore.support.tables import plain_table
 
     if name and name not in AGENTS:
         raise InputError(f"{name}: no such agent; {suggest(name, AGENTS)}")
-    options = {each: describe_options(recipe_type(each)) for each in ([name] if name else AGENTS)}
+    options = {each: describe_options(config_type(each)) for each in ([name] if name else AGENTS)}
     if as_json:
         print_json(
             [

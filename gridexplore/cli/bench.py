@@ -68,7 +68,7 @@ def command(
     SUITE is a TOML file, or one of quick (the default), testbed, rates and deep-sea. Options replace its keys.
     """
     from gridexplore import api
-    from gridexplore.files import atomic_write, make_folder, refuse_to_overwrite
+    from gridexplore.support.files import atomic_write, make_folder, refuse_to_overwrite
 
     if junit:
         make_folder(junit.parent)

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from gridexplore import limits
 from gridexplore.errors import InputError, printable
+from gridexplore.support import limits
 
 EPISODES = click.IntRange(1, limits.EPISODES)
 SEED = click.IntRange(0, 10**15)

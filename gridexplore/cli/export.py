@@ -13,8 +13,9 @@ from gridexplore.cli.common import FILE, force_option
 @force_option
 def command(level: str, out: Path, force: bool) -> None:
     """Write any generated or imported level in full, as TOML."""
-    from gridexplore import api, limits
-    from gridexplore.files import atomic_write
+    from gridexplore import api
+    from gridexplore.support import limits
+    from gridexplore.support.files import atomic_write
 
     text = api.load(level).to_toml()
     limits.refuse_above(limits.FILE_BYTES, len(text), "characters for a level file")

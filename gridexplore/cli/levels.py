@@ -13,7 +13,7 @@ def command(as_json: bool) -> None:
     from gridexplore import api
     from gridexplore.levels.catalogue import builtin_files, own_levels
     from gridexplore.levels.kinds import kind_name
-    from gridexplore.tables import plain_table
+    from gridexplore.support.tables import plain_table
 
     found = []
     for name in {**builtin_files(), **own_levels()}:

@@ -25,8 +25,8 @@ def command(what: str, file: Path | None, force: bool) -> None:
     import shlex
     from importlib.resources import files
 
-    from gridexplore.files import atomic_write, make_folder
     from gridexplore.levels.catalogue import own_levels_folder
+    from gridexplore.support.files import atomic_write, make_folder
 
     suffix = ".py" if what == "agent" else ".toml"
     if file is None:

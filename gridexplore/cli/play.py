@@ -26,8 +26,8 @@ def command(
 ) -> None:
     """Play a level yourself, and be ranked against the agents."""
     from gridexplore import api
-    from gridexplore.campaign.challenge import Challenge
-    from gridexplore.files import refuse_to_overwrite
+    from gridexplore.game.challenge import Challenge
+    from gridexplore.support.files import refuse_to_overwrite
 
     challenge = Challenge.free_play(api.load(level), episodes, seed, fog)
     if record and not force:

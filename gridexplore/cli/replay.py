@@ -19,7 +19,7 @@ def command(file: Path, as_csv: bool, number: int | None, gif: Path | None, forc
     """Play a recording back."""
     import dataclasses
 
-    from gridexplore.replays.file import read_replay
+    from gridexplore.recording.file import read_replay
 
     replay = read_replay(file)
     agents = ", ".join(f"{number} {tape.agent}" for number, tape in enumerate(replay.tapes, 1))
@@ -28,12 +28,12 @@ def command(file: Path, as_csv: bool, number: int | None, gif: Path | None, forc
     if number:
         replay = dataclasses.replace(replay, tapes=[replay.tapes[number - 1]])
     if gif:
-        from gridexplore.replays.playhead import Playhead
-        from gridexplore.views.gif import write_gif
+        from gridexplore.recording.playhead import Playhead
+        from gridexplore.rendering.gif import write_gif
 
         write_gif(replay.level, Playhead(replay.level.world, replay.tapes), gif, overwrite=force)
     if as_csv:
-        from gridexplore.replays.table import write_csv
+        from gridexplore.recording.table import write_csv
 
         if len(replay.tapes) > 1:
             common.say(f"this is run 1 of a race; choose with --run from {agents}")

@@ -12,7 +12,7 @@ def command(level: str, as_json: bool) -> None:
     """Print a level's size and its exact optimal value."""
     from gridexplore import api
     from gridexplore.levels.grid import Grid
-    from gridexplore.tables import plain_table
+    from gridexplore.support.tables import plain_table
 
     loaded = api.load(level)
     world = loaded.world

@@ -28,8 +28,8 @@ def command(
 ) -> None:
     """Watch agents explore a level, live."""
     from gridexplore import api
-    from gridexplore.files import refuse_to_overwrite
-    from gridexplore.replays.lineup import Lineup
+    from gridexplore.runs.lineup import Lineup
+    from gridexplore.support.files import refuse_to_overwrite
 
     loaded = api.load(level)
     lineup = Lineup(loaded.shuffling() if shuffle else loaded, agents, episodes, seed, device)

@@ -5,16 +5,16 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from gridexplore import limits
 from gridexplore.experiments.experiment import Entry, Experiment
 from gridexplore.experiments.pools import run_here, run_on_cluster, usable_cores
 from gridexplore.experiments.report import Report
 from gridexplore.experiments.results import Outcome, Result
 from gridexplore.experiments.store import Store
 from gridexplore.experiments.task import Task, split
-from gridexplore.files import atomic_write, file_stem, make_folder, refuse_to_overwrite
-from gridexplore.replays.file import is_recording_of
-from gridexplore.replays.shelf import SUFFIX
+from gridexplore.recording.file import is_recording_of
+from gridexplore.recording.library import SUFFIX
+from gridexplore.support import limits
+from gridexplore.support.files import atomic_write, file_stem, make_folder, refuse_to_overwrite
 
 
 class Bench:
@@ -112,4 +112,10 @@ def _urgency(task: Task) -> tuple[int, int]:
     """Neural batches are the longest, so they go first. Each user's agent needs a new process, so its runs stay
     together. The rest go by seed, so that all their curves grow at once."""
     agent = task.entry.agent
-    return (0, task.row) if agent.recipe.neural else (1, task.row) if agent.is_own else (2, task.seeds[0])
+    return (
+        (0, task.row)
+        if agent.config.neural
+        else (1, task.row)
+        if agent.runs_user_code
+        else (2, task.seeds[0])
+    )

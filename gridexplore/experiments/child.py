@@ -38,7 +38,7 @@ class Child:
 
     def perform(self, task: Task) -> list[Outcome]:
         agent = task.entry.agent
-        if (serves := agent.label if agent.is_own else None) != self._serves:
+        if (serves := agent.label if agent.runs_user_code else None) != self._serves:
             self.close()
         self._serves = serves
         process = self._process = self._process or self._start()
@@ -118,7 +118,7 @@ def _listen(requests: IO[bytes], inbox: "queue.Queue[tuple[Task, Path]]") -> Non
 def _perform_watched(task: Task, last_words: IO[str]) -> list[Outcome] | InputError:
     faulthandler.enable(last_words)
     try:
-        if task.entry.agent.is_own:
+        if task.entry.agent.runs_user_code:
             # An agent should use its `rng`. One that does not still gives the same result whatever --jobs is.
             random.seed(task.seeds[0])
             np.random.seed(task.seeds[0] % 2**32)

@@ -4,20 +4,21 @@ import functools
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from gridexplore import limits
 from gridexplore.agents.registry import AgentChoice, choose_agent, usual_agents
+from gridexplore.agents.user.code import Objects
 from gridexplore.errors import InputError
 from gridexplore.experiments.experiment import Entry, Experiment, Settings
 from gridexplore.experiments.suite import Group, Suite, expand
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import load_level
+from gridexplore.support import limits
 
 USUAL_EPISODES = 1000
 USUAL_TOLERANCE = 0.05
 _USUAL_LEVELS = ("four-rooms", "two-arms", "linear-arms", "dial")
 
 
-def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str) -> Experiment:
+def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str, objects: Objects) -> Experiment:
     """Paths of levels and of agents start in the given folders."""
 
     @functools.cache
@@ -26,7 +27,9 @@ def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str) ->
         return level.shuffling() if suite.shuffle else level
 
     files = {label.partition("::")[0] for label in suite.labels("agents") if "::" in label}
-    agent_named = functools.cache(lambda label: choose_agent(label, agent_folder, one_of_many=len(files) > 1))
+    agent_named = functools.cache(
+        lambda label: choose_agent(label, agent_folder, objects, one_of_many=len(files) > 1)
+    )
     entries: dict[tuple[str, str, int], Entry] = {}
 
     def add(entry: Entry) -> None:
@@ -48,7 +51,7 @@ def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str) ->
 
     levels = list(dict.fromkeys(entry.level for entry in entries.values()))
     notes = [warning for level in levels for warning in level.warnings()]
-    is_neural = any(entry.agent.recipe.neural for entry in entries.values())
+    is_neural = any(entry.agent.config.neural for entry in entries.values())
     if device != "cpu" and (is_neural or device != "auto"):
         from gridexplore.agents.deep.devices import resolve_device
 
@@ -81,7 +84,9 @@ def _entries(
     ]
     for agent in () if levels else agents:
         suited = (
-            each for each in map(level_named, _USUAL_LEVELS) if not agent.objection(each.world.problem(1))
+            each
+            for each in map(level_named, _USUAL_LEVELS)
+            if not agent.unsupported_reason(each.world.problem(1))
         )
         pairs.append((next(suited, level_named(_USUAL_LEVELS[0])), agent))
     return (Entry(level, agent, episodes) for level, agent in pairs for episodes in lengths)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gridexplore.experiments.experiment import Entry
 from gridexplore.experiments.results import Result, paired_difference
 from gridexplore.experiments.statistics import log_log_slope
-from gridexplore.options import NonNegative, Schema, split_options
+from gridexplore.support.options import NonNegative, Schema, split_options
 
 
 class Gate(Schema, frozen=True, kw_only=True):

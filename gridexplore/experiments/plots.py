@@ -12,13 +12,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gridexplore.arrays import Floats
 from gridexplore.errors import InputError, printable, suggest
 from gridexplore.experiments.statistics import Estimate, log_log_slope, mean_and_margin
 from gridexplore.experiments.store import Row, Store
-from gridexplore.files import atomic_write
-from gridexplore.options import join_options, split_options
 from gridexplore.runs.run import curve_marks
+from gridexplore.support.arrays import Floats
+from gridexplore.support.files import atomic_write
+from gridexplore.support.options import join_options, split_options
 
 _FORMATS = ("png", "svg", "pdf")
 _MOST_PANELS = 24

@@ -25,7 +25,7 @@ def usable_cores() -> int:
 
 def _needs_process(task: Task) -> bool:
     """Compiled agents release the GIL, so threads do for them, and start at once."""
-    return task.entry.agent.is_own or task.entry.agent.recipe.neural
+    return task.entry.agent.runs_user_code or task.entry.agent.config.neural
 
 
 def run_here(tasks: Sequence[Task], jobs: int, stop: threading.Event, quiet: bool) -> Finished:

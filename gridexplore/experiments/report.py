@@ -11,7 +11,7 @@ from gridexplore.experiments.experiment import Experiment
 from gridexplore.experiments.gates import Verdict, judge
 from gridexplore.experiments.results import Result, paired_difference
 from gridexplore.experiments.statistics import Estimate
-from gridexplore.tables import plain_table, short_number
+from gridexplore.support.tables import plain_table, short_number
 
 _FIGURES = {
     "median": "median_regret",

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridexplore.arrays import Floats
 from gridexplore.experiments.experiment import Entry, Settings
 from gridexplore.experiments.statistics import Estimate
-from gridexplore.runs.outcome import Figures
+from gridexplore.runs.metrics import RunMetrics
+from gridexplore.support.arrays import Floats
 
 
 class Outcome(NamedTuple):
     """What comes back from one run: its figures and curve, or else why it failed."""
 
     seed: int
-    figures: Figures | None = None
+    figures: RunMetrics | None = None
     curve: Floats | None = None  # [mark, `loop.CURVE_COLUMNS`]
     replay: bytes | None = None
     failure: str | None = None
@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
 class Result:
     entry: Entry
     settings: Settings
-    runs: dict[int, Figures] = field(default_factory=dict)  # by seed
+    runs: dict[int, RunMetrics] = field(default_factory=dict)  # by seed
     failures: dict[int, str] = field(default_factory=dict)
     curves: dict[int, Floats] = field(default_factory=dict)  # by seed, if they were asked for
     curve_sum: Floats | float = 0.0  # of regret, for a view of progress
@@ -80,13 +80,13 @@ class Result:
             "worst_seed": self.worst_seed() if self.runs else None,
             "mean_final_regret": self._mean("final_regret"),
             "mean_suboptimality": self._mean("suboptimality"),
-            **{f"mean_{figure}": self._mean(figure) for figure in self._audited()},
+            **{f"mean_{figure}": self._mean(figure) for figure in self._evaluated()},
         }
 
     def to_json(self) -> dict[str, Any]:
         """Lists have an item for every seed, which is None where the run failed."""
         seeds, by_seed = self.settings.seeds, {}
-        for figure in ("regret", "realised_regret", "final_regret", "suboptimality", *self._audited()):
+        for figure in ("regret", "realised_regret", "final_regret", "suboptimality", *self._evaluated()):
             by_seed[figure] = [getattr(self.runs.get(seed), figure, None) for seed in seeds]
         fixes_no_policy = all(total is None for total in by_seed.get("policy_regret", [0]))
         return (
@@ -97,7 +97,7 @@ class Result:
             | {"failures": [{"seed": seed, "error": self.failures[seed]} for seed in sorted(self.failures)]}
         )
 
-    def _audited(self) -> list[str]:
+    def _evaluated(self) -> list[str]:
         settings = self.settings
         return ["policy_regret"] * settings.policy_regret + ["episodes_to_optimal"] * (
             settings.tolerance is not None

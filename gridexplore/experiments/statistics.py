@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridexplore.arrays import Floats
+from gridexplore.support.arrays import Floats
 
 
 class Estimate(NamedTuple):

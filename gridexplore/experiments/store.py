@@ -14,13 +14,12 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gridexplore.agents.own import OwnRecipe
 from gridexplore.errors import InputError, printable
 from gridexplore.experiments.experiment import Entry, Experiment
 from gridexplore.experiments.results import Outcome, Result
-from gridexplore.files import atomic_write, make_folder
-from gridexplore.runs.outcome import Figures
+from gridexplore.runs.metrics import RunMetrics
 from gridexplore.runs.run import curve_marks
+from gridexplore.support.files import atomic_write, make_folder
 
 _FORMAT, _VERSION = "gridexplore results", 1
 _MANIFEST, _RUNS, _SUMMARY, _CURVES = "manifest.json", "runs", "summary.csv", "curves.csv"
@@ -111,7 +110,7 @@ class Store:
         for path in sorted(paths, key=lambda path: [(len(part), part) for part in path.stem.split("-")]):
             try:
                 with path.open("rb") as file, np.load(file) as arrays:
-                    runs = [Figures(**table) for table in json.loads(arrays["figures"].item())]
+                    runs = [RunMetrics(**table) for table in json.loads(arrays["figures"].item())]
                     curves = arrays["curves"]
             except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
                 continue
@@ -171,7 +170,7 @@ def _row(entry: Entry) -> Row:
         level.world.states * level.world.actions,
         level.shuffles,
         printable(agent.label),
-        _sha256(agent.recipe.all_code()) if isinstance(agent.recipe, OwnRecipe) else None,
+        _sha256(agent.user_code.sources()) if agent.user_code else None,
         msgspec.json.decode(msgspec.json.encode(agent.options, enc_hook=repr)),
         entry.episodes,
     )

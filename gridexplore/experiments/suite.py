@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from gridexplore import limits
 from gridexplore.errors import FieldError, InputError, suggest
 from gridexplore.experiments.gates import Gate
-from gridexplore.files import is_file
 from gridexplore.levels.catalogue import builtin_files
-from gridexplore.options import (
+from gridexplore.support import limits
+from gridexplore.support.files import is_file
+from gridexplore.support.options import (
     NonNegative,
     Positive,
     Scalar,
@@ -23,7 +23,7 @@ from gridexplore.options import (
     split_options,
     without_version,
 )
-from gridexplore.textfiles import parse_toml, place_in_toml, read_text
+from gridexplore.support.textfiles import parse_toml, place_in_toml, read_text
 
 Episodes = Annotated[int, Meta(ge=1, le=limits.EPISODES)]
 # A name with options, or a table with `name` and options, where a list stands for each of its values.

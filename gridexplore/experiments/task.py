@@ -10,10 +10,9 @@ from typing import NamedTuple
 from gridexplore.errors import AgentError
 from gridexplore.experiments.experiment import Entry, Settings
 from gridexplore.experiments.results import Outcome
-from gridexplore.replays.file import write_replay
-from gridexplore.replays.race import blank_recording
-from gridexplore.replays.tape import keyframe_of, record
-from gridexplore.runs.outcome import Audit, figures_of
+from gridexplore.recording.file import write_replay
+from gridexplore.runs.metrics import PolicyEvaluator, metrics_of
+from gridexplore.runs.record import create_recording, keyframe_of, record
 from gridexplore.runs.run import Run
 
 _SLICE_SECONDS = 0.05
@@ -34,11 +33,11 @@ class StoppedError(Exception):
 
 def split(row: int, entry: Entry, seeds: Sequence[int], settings: Settings, records: bool) -> Iterator[Task]:
     """A neural agent's seeds train together, in batches that depend on the experiment alone."""
-    if entry.agent.recipe.neural:
+    if entry.agent.config.neural:
         most, wanted = 16 if settings.device == "cpu" else 256, set(seeds)
         batches = (settings.seeds[first : first + most] for first in range(0, len(settings.seeds), most))
         return (Task(row, entry, batch, settings, records) for batch in batches if wanted.intersection(batch))
-    alone = records or entry.agent.is_own or settings.policy_regret or settings.tolerance is not None
+    alone = records or entry.agent.runs_user_code or settings.policy_regret or settings.tolerance is not None
     most = 1 if alone else min(max(_WORK_PER_TASK // _work(entry), 1), 100)
     return (Task(row, entry, seeds[i : i + most], settings, records) for i in range(0, len(seeds), most))
 
@@ -49,12 +48,12 @@ def _work(entry: Entry) -> int:
 
 
 def perform(task: Task, stop: threading.Event | None = None) -> list[Outcome]:
-    groups = [task.seeds] if task.entry.agent.recipe.neural else [[seed] for seed in task.seeds]
+    groups = [task.seeds] if task.entry.agent.config.neural else [[seed] for seed in task.seeds]
     outcomes = []
     for seeds in groups:
         try:
             outcomes += (
-                _run_batch(task, stop) if task.entry.agent.recipe.neural else [_run(task, seeds[0], stop)]
+                _run_batch(task, stop) if task.entry.agent.config.neural else [_run(task, seeds[0], stop)]
             )
         except AgentError as error:
             outcomes += [Outcome(seed, failure=str(error)) for seed in seeds]
@@ -82,20 +81,25 @@ class _Observer:
 
     def __init__(self, task: Task, run: Run) -> None:
         settings, self.run = task.settings, run
-        audits = settings.policy_regret or settings.tolerance is not None
-        self.audit = Audit(run, settings.policy_regret, settings.tolerance) if audits else None
+        evaluates = settings.policy_regret or settings.tolerance is not None
+        self.evaluator = (
+            PolicyEvaluator(run, settings.policy_regret, settings.tolerance) if evaluates else None
+        )
         self.replay = (
-            blank_recording(run.level, [task.entry.agent], run.episodes, run.seed) if task.records else None
+            create_recording(run.level, [task.entry.agent], run.episodes, run.seed) if task.records else None
         )
 
     def outcome(self) -> Outcome:
         packed = io.BytesIO()
-        if self.audit:
-            self.audit.observe()
+        if self.evaluator:
+            self.evaluator.observe()
         if self.replay:
             write_replay(self.replay, packed)
         return Outcome(
-            self.run.seed, figures_of(self.run, self.audit), self.run.course.curve, packed.getvalue() or None
+            self.run.seed,
+            metrics_of(self.run, self.evaluator),
+            self.run.loop_state.curve,
+            packed.getvalue() or None,
         )
 
 
@@ -108,9 +112,9 @@ def _run(task: Task, seed: int, stop: threading.Event | None) -> Outcome:
     clock = _Clock(task.settings.time_limit, stop)
     steps = max(_WORK_PER_TASK // 20 * entry.episodes * run.level.world.horizon // _work(entry), 1)
     while not run.finished:
-        until = run.progress.episode + 1 if observer.audit else run.episodes
-        if observer.audit:
-            observer.audit.observe()
+        until = run.progress.episode + 1 if observer.evaluator else run.episodes
+        if observer.evaluator:
+            observer.evaluator.observe()
         if observer.replay:
             record(run, list(observer.replay.tapes), min(steps, 200_000), until)
         else:
@@ -129,16 +133,16 @@ def _run_batch(task: Task, stop: threading.Event | None) -> list[Outcome]:
     clock = _Clock(settings.time_limit, stop, len(task.seeds))
     while not batch.finished:
         for observer in observers:
-            if observer.audit:
-                observer.audit.observe()
+            if observer.evaluator:
+                observer.evaluator.observe()
         if task.records:
             tapes = [observer.replay.tapes[0] for observer in observers if observer.replay]
             for run, tape in zip(batch.runs, tapes, strict=True):
                 if run.progress.episode >= tape.next_keyframe and not run.finished:
                     tape.add_keyframe(keyframe_of(run))
-            for tape, steps in zip(tapes, batch.trace(1 if observers[0].audit else 16), strict=True):
+            for tape, steps in zip(tapes, batch.trace(1 if observers[0].evaluator else 16), strict=True):
                 tape.append(steps)
         else:
-            batch.advance(1 if observers[0].audit else 64)
+            batch.advance(1 if observers[0].evaluator else 64)
         clock.lap()
     return [observer.outcome() for observer in observers]

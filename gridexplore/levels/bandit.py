@@ -6,11 +6,11 @@ import numpy as np
 from msgspec import Meta
 from msgspec.structs import replace
 
-from gridexplore import limits
-from gridexplore.arrays import Floats
 from gridexplore.errors import FieldError, suggest
 from gridexplore.levels.kind import Built, Definition, as_array, as_distribution
-from gridexplore.options import NonNegative, Probability, doc
+from gridexplore.support import limits
+from gridexplore.support.arrays import Floats
+from gridexplore.support.options import NonNegative, Probability, doc
 from gridexplore.world.model import World, assemble
 from gridexplore.world.problem import RewardBounds
 from gridexplore.world.scene import ArmsScene

@@ -4,7 +4,7 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from gridexplore.files import data_folder
+from gridexplore.support.files import data_folder
 
 LEVEL_SUFFIXES = (".toml", ".txt", ".csv", ".tsv")
 

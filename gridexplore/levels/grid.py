@@ -9,7 +9,7 @@ from gridexplore.errors import FieldError
 from gridexplore.levels.kind import Built, Definition, Horizon
 from gridexplore.levels.moves import COMPASS, Moves, find_moves, steps_to_goal
 from gridexplore.levels.tiles import TileMap, TileRule, open_ended_rows, read_map
-from gridexplore.options import Probability, doc
+from gridexplore.support.options import Probability, doc
 from gridexplore.world.model import Dynamics, World, assemble
 from gridexplore.world.problem import RewardBounds
 from gridexplore.world.scene import GridScene, Role
@@ -33,7 +33,7 @@ class Grid(Definition, frozen=True, kw_only=True):
         tile_map = read_map(self.map, self.tiles)
         moves = find_moves(tile_map)
         horizon, warnings = self._settle_horizon(tile_map, moves)
-        tv_switch = COMPASS.index("up") if self.tv == "switched" else None
+        tv_switch = np.full(moves.states, COMPASS.index("up")) if self.tv == "switched" else None
         scene = GridScene(
             *tile_map, moves.cell, moves.inventory, moves.inventories, moves.coins, tv_switch=tv_switch
         )

@@ -6,10 +6,10 @@ from typing import Annotated, Any, NamedTuple, Self
 import numpy as np
 from msgspec import Meta
 
-from gridexplore import limits
-from gridexplore.arrays import Floats
 from gridexplore.errors import FieldError
-from gridexplore.options import Schema, Seed, doc
+from gridexplore.support import limits
+from gridexplore.support.arrays import Floats
+from gridexplore.support.options import Schema, Seed, doc
 from gridexplore.world.model import World
 
 Horizon = Annotated[int, Meta(ge=1, le=limits.HORIZON)]

@@ -8,7 +8,7 @@ from gridexplore.errors import FieldError, suggest
 from gridexplore.levels import bandit, grid, mdp, sea
 from gridexplore.levels.generators import arms, deep_sea, grids, low_rank
 from gridexplore.levels.kind import Kind
-from gridexplore.options import convert, without_version
+from gridexplore.support.options import convert, without_version
 
 KINDS: dict[str, type[Kind]] = {
     "grid": grid.Grid,

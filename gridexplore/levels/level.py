@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from gridexplore.levels.grid import Grid
 from gridexplore.levels.kind import Definition, Generated, Kind
 from gridexplore.levels.kinds import to_table
-from gridexplore.options import join_options, split_options
-from gridexplore.streams import label_stream
+from gridexplore.support.options import join_options, split_options
+from gridexplore.support.seeding import label_stream
 from gridexplore.world.model import World
 from gridexplore.world.relabel import Labels, draw_labels, relabel
 from gridexplore.world.scene import ArmsScene, GridScene, Role

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from gridexplore.errors import FieldError, InputError, suggest
-from gridexplore.files import is_file
 from gridexplore.levels.catalogue import builtin_files, own_levels
 from gridexplore.levels.importers.letters import TILE_OF_OPTION, apply_letters
 from gridexplore.levels.importers.maps import ImportedMap, import_map
 from gridexplore.levels.kinds import from_table
 from gridexplore.levels.level import Level
-from gridexplore.options import lower_keys, split_options
-from gridexplore.textfiles import parse_toml, place_in_toml, read_text
+from gridexplore.support.files import is_file
+from gridexplore.support.options import lower_keys, split_options
+from gridexplore.support.textfiles import parse_toml, place_in_toml, read_text
 
 
 def load_level(text: str, folder: Path = Path()) -> Level:

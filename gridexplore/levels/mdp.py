@@ -6,11 +6,11 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from gridexplore import limits
 from gridexplore.errors import FieldError, suggest
 from gridexplore.levels.bandit import linear_means
 from gridexplore.levels.kind import Built, Definition, Horizon, as_array, as_distribution
-from gridexplore.options import NonNegative, Probability, Schema, doc
+from gridexplore.support import limits
+from gridexplore.support.options import NonNegative, Probability, Schema, doc
 from gridexplore.world.model import World, assemble
 from gridexplore.world.problem import RewardBounds
 from gridexplore.world.scene import GraphScene

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridexplore import limits
-from gridexplore.arrays import Floats, Ints
 from gridexplore.errors import FieldError, InputError
 from gridexplore.levels.tiles import WALL, TileMap
+from gridexplore.support import limits
+from gridexplore.support.arrays import Floats, Ints
 from gridexplore.world.scene import Inventory, Role, Tile
 
 COMPASS = ("up", "right", "down", "left")

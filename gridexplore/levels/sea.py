@@ -4,11 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
-from gridexplore import limits
-from gridexplore.arrays import Ints
 from gridexplore.errors import FieldError
 from gridexplore.levels.kind import Built, Definition
-from gridexplore.options import doc
+from gridexplore.support import limits
+from gridexplore.support.arrays import Ints
+from gridexplore.support.options import doc
 from gridexplore.world.model import World, assemble
 from gridexplore.world.problem import RewardBounds
 from gridexplore.world.scene import GridScene, Role, Tile

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from textwrap import dedent
 from typing import Annotated, NamedTuple
 
-from gridexplore import limits
 from gridexplore.errors import FieldError
-from gridexplore.options import Schema, doc
+from gridexplore.support import limits
+from gridexplore.support.options import Schema, doc
 from gridexplore.world.scene import Role, Tile
 
 WALL = "#"

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridexplore import limits
-from gridexplore.agents.deep.recipe import NeuralRecipe
+from gridexplore.agents.deep.config import NeuralConfig
 from gridexplore.agents.registry import AgentChoice
 from gridexplore.levels.level import Level
-from gridexplore.runs.loop import STEP, Steps
+from gridexplore.recording.steps import STEP, Steps
 from gridexplore.runs.run import Run
-from gridexplore.streams import agent_stream
+from gridexplore.support import limits
+from gridexplore.support.seeding import agent_stream
 
 BATCH_BYTES = 4 * limits.AGENT_BYTES
 
@@ -27,15 +27,20 @@ class Batch:
         device: str,
     ) -> None:
         """Given a level for each seed, these are the ones that the seeds meet, and must be of one size."""
-        assert isinstance(choice.recipe, NeuralRecipe)
+        assert isinstance(choice.config, NeuralConfig)
         levels = [level.for_run(seed) for seed in seeds] if isinstance(level, Level) else level
         problems = [each.world.problem(episodes) for each in levels]
         if len({(problem.states, problem.actions, problem.horizon) for problem in problems}) != 1:
             raise ValueError("a batch needs one or more levels, all of one size and horizon")
         choice.require_fit(problems[0], levels[0].label)
-        needed = len(seeds) * choice.recipe.table_bytes(problems[0])
+        needed = len(seeds) * choice.config.table_bytes(problems[0])
         limits.refuse_above(BATCH_BYTES, needed, f"bytes for {len(seeds):,} seeds of {choice.label}")
-        self._team = choice.recipe.build_team(device, problems, [agent_stream(seed) for seed in seeds])
+        self._team = choice.config.build_team(
+            device,
+            problems[0],
+            [each.world.observations for each in levels],
+            [agent_stream(seed) for seed in seeds],
+        )
         self.runs = [
             Run(each, agent, episodes, seed)
             for each, agent, seed in zip(levels, self._team.members, seeds, strict=True)

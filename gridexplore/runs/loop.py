@@ -3,36 +3,22 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 from gridexplore.agents.protocol import Agent
-from gridexplore.arrays import Floats, Ints
-from gridexplore.jit import jitable, kernel, typed_once
+from gridexplore.recording.steps import Steps
+from gridexplore.support.arrays import Floats, Ints
+from gridexplore.support.jit import jitable, kernel, typed_once
 from gridexplore.world.model import Dynamics
 from gridexplore.world.sampling import draw_start, draw_step, phase_of
 from gridexplore.world.solver import optimal_at, step_regret
 
 UNDECIDED = -1
 
-STEP = np.dtype(
-    [
-        ("episode", "<i8"),
-        ("step", "<i4"),
-        ("state", "<i4"),
-        ("action", "<i4"),
-        ("successor", "<i4"),  # `states` or above for an end state
-        ("reward", "<f8"),
-        ("regret", "<f8"),
-    ]
-)
-Steps = NDArray[np.void]
-
 CURVE_COLUMNS = ("regret", "reward", "steps", "best_steps", "pairs_tried")
 
 
-class Course(NamedTuple):
+class LoopState(NamedTuple):
     """The level's side of a run, and the books that the loop keeps."""
 
     dynamics: Dynamics
@@ -68,11 +54,11 @@ class Stop(NamedTuple):
     reward_above: float
 
 
-Loop = Callable[[Course, Agent, Progress, Stop, Steps], Progress]
+Loop = Callable[[LoopState, Agent, Progress, Stop, Steps], Progress]
 
 
 @jitable
-def advance(course: Course, agent: Agent, progress: Progress, stop: Stop, trace: Steps) -> Progress:
+def advance(course: LoopState, agent: Agent, progress: Progress, stop: Stop, trace: Steps) -> Progress:
     """Take steps until `stop`, and write them to `trace` unless it is empty."""
     dynamics, values, rng, visits, regret_by_pair, marks, curve = course
     episode, step, state, action, mark, steps, best_steps, pairs_tried, regret, reward, promised = progress
@@ -119,7 +105,7 @@ def advance(course: Course, agent: Agent, progress: Progress, stop: Stop, trace:
     )
 
 
-def _enter(course: Course, agent: Agent, progress: Progress, stop: Stop, trace: Steps) -> Progress:
+def _enter(course: LoopState, agent: Agent, progress: Progress, stop: Stop, trace: Steps) -> Progress:
     return advance(course, agent, progress, stop, trace)
 
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from gridexplore.agents.protocol import Agent, Layers
 from gridexplore.agents.registry import AgentChoice
-from gridexplore.arrays import Floats, Ints
 from gridexplore.levels.level import Level
+from gridexplore.recording.steps import STEP, Steps
 from gridexplore.runs import loop
-from gridexplore.runs.loop import CURVE_COLUMNS, STEP, UNDECIDED, Course, Progress, Steps, Stop
-from gridexplore.streams import agent_stream, level_stream
+from gridexplore.runs.loop import CURVE_COLUMNS, UNDECIDED, LoopState, Progress, Stop
+from gridexplore.support.arrays import Floats, Ints
+from gridexplore.support.seeding import agent_stream, level_stream
 from gridexplore.world.model import for_python
 from gridexplore.world.sampling import draw_start, phase_of
 
@@ -20,7 +21,7 @@ _FOREVER = 2**62
 _NO_TRACE = np.empty(0, STEP)
 
 
-class Bystander:
+class NullAgent:
     """Stands in for the agent when the actions come from outside the loop."""
 
     def begin_episode(self) -> None:
@@ -42,11 +43,11 @@ class Run:
     def __init__(self, level: Level, agent: Agent | None, episodes: int, seed: int, *, compiled: bool = True):
         """The level is the one that this seed meets: see `Level.for_run`."""
         self.level = level
-        self.agent = Bystander() if agent is None else agent
+        self.agent = NullAgent() if agent is None else agent
         self.episodes = episodes
         self.seed = seed
         world, marks = self.level.world, curve_marks(episodes)
-        self.course = Course(
+        self.loop_state = LoopState(
             world.dynamics,
             self.level.solution.values,
             level_stream(seed),
@@ -56,19 +57,20 @@ class Run:
             np.zeros((len(marks), len(CURVE_COLUMNS))),
         )
         self.progress = Progress(
-            0, 0, draw_start(world.dynamics, phase_of(world.dynamics, 0), self.course.rng)
+            0, 0, draw_start(world.dynamics, phase_of(world.dynamics, 0), self.loop_state.rng)
         )
         if compiled and isinstance(self.agent, tuple):
-            self._loop, self._course = loop.compiled_loop(self.agent), self.course
+            self._loop, self._course = loop.compiled_loop(self.agent), self.loop_state
         else:
-            self._loop, self._course = loop.advance, for_python(self.course)
+            self._loop, self._course = loop.advance, for_python(self.loop_state)
 
     @classmethod
     def of(cls, level: Level, choice: AgentChoice, episodes: int, seed: int, device: str = "auto") -> "Run":
         level = level.for_run(seed)
         problem = level.world.problem(episodes)
         choice.require_fit(problem, level.label)
-        return cls(level, choice.recipe.build_on(device, problem, agent_stream(seed)), episodes, seed)
+        agent = choice.config.build_with(problem, agent_stream(seed), level.world.observations, device)
+        return cls(level, agent, episodes, seed)
 
     @property
     def finished(self) -> bool:
@@ -81,12 +83,12 @@ class Run:
     @property
     def visits(self) -> Ints:
         """[state, action]."""
-        return self.course.visits
+        return self.loop_state.visits
 
     def regret_curve(self) -> tuple[Ints, Floats]:
         """Up to 1,000 numbers of episodes, and the total regret after each."""
         passed = self.progress.marks_passed
-        return self.course.marks[:passed].copy(), self.course.curve[:passed, 0].copy()
+        return self.loop_state.marks[:passed].copy(), self.loop_state.curve[:passed, 0].copy()
 
     def advance(
         self, steps: int = _FOREVER, *, episode: int = _FOREVER, reward_above: float = math.inf
@@ -112,7 +114,7 @@ class Run:
 
     def take(self, action: int) -> Steps:
         """Take this action in place of the agent's own. The agent learns from it all the same."""
-        if action not in range(self.course.dynamics.actions):
+        if action not in range(self.loop_state.dynamics.actions):
             raise ValueError(f"there is no action {action}")
         self.choose()
         self.progress = self.progress._replace(action=int(action))

@@ -17,8 +17,8 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from gridexplore.errors import AgentError, InputError, printable
+from gridexplore.rendering.colours import BACKGROUND, LANE_COLOURS
 from gridexplore.tui.ink import Ink
-from gridexplore.views.colours import BACKGROUND, LANE_COLOURS
 
 T = TypeVar("T")
 

@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
-from gridexplore.campaign.attempt import Attempt
-from gridexplore.replays.frame import Step
-from gridexplore.views.board import Board
+from gridexplore.game.attempt import Attempt
+from gridexplore.recording.steps import Step
+from gridexplore.rendering.board import Board
 from gridexplore.world.model import World
 from gridexplore.world.scene import ArmsScene, GridScene, Role, Tile
 

@@ -8,9 +8,9 @@ from rich.segment import Segment
 from rich.style import Style
 
 from gridexplore.errors import printable
-from gridexplore.views.board import Paint
-from gridexplore.views.colours import BACKGROUND, LANE_COLOURS, palette
-from gridexplore.views.layers import SHADES, Scale
+from gridexplore.rendering.board import Paint
+from gridexplore.rendering.colours import BACKGROUND, LANE_COLOURS, palette
+from gridexplore.rendering.layers import SHADES, Scale
 
 Line = list[Segment]
 Colours = Literal["full", "few", "none"]

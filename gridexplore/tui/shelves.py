@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridexplore.campaign.lessons import Lesson, lessons
-from gridexplore.campaign.scores import best_scores, set_damaged_aside
-from gridexplore.files import is_file
+from gridexplore.game.lessons import Lesson, lessons
+from gridexplore.game.scores import best_scores, set_damaged_aside
 from gridexplore.levels.catalogue import builtin_files, own_levels
 from gridexplore.levels.load import load_level
-from gridexplore.options import split_options
-from gridexplore.replays.frame import Moment
-from gridexplore.replays.shelf import saved_replays
-from gridexplore.tables import counted, short_number
+from gridexplore.recording.frame import Snapshot
+from gridexplore.recording.library import saved_replays
+from gridexplore.support.files import is_file
+from gridexplore.support.options import split_options
+from gridexplore.support.tables import counted, short_number
 from gridexplore.tui.widgets.panels import View
 
 SHELVES = ("campaign", "levels", "replays")
@@ -37,7 +37,7 @@ class Preview:
     text: str
     facts: str
     view: View
-    moments: Sequence[Moment]
+    snapshots: Sequence[Snapshot]
 
     def solved(self) -> "Preview":
         """With V* and any warnings, unless that would spoil a lesson."""
@@ -90,23 +90,25 @@ def preview_of(item: Item) -> Preview:
         return _replay_preview(item, subject)
     level = load_level(subject if isinstance(subject, str) else subject.level)
     world, view = level.world, View(level, shows_agent=isinstance(subject, Lesson))
-    moments = [Moment.before_any_step(world)]
+    snapshots = [Snapshot.before_any_step(world)]
     if isinstance(subject, Lesson):
-        view.seen = view.board.within_sight(np.array([moments[0].state]))
+        view.seen = view.board.within_sight(np.array([snapshots[0].state]))
         budget = counted(subject.episodes, view.board.unit)
-        return Preview(item, subject.title, subject.brief, f"{budget} · {item.note}", view, moments)
+        return Preview(item, subject.title, subject.brief, f"{budget} · {item.note}", view, snapshots)
     size = f"{world.actions} arms" if view.is_arms else f"{world.states:,} states · horizon {world.horizon:,}"
-    return Preview(item, level.name, level.description, size, view, moments)
+    return Preview(item, level.name, level.description, size, view, snapshots)
 
 
 def _replay_preview(item: Item, path: Path) -> Preview:
-    from gridexplore.replays.file import read_replay
-    from gridexplore.replays.playhead import Playhead
+    from gridexplore.recording.file import read_replay
+    from gridexplore.recording.playhead import Playhead
 
     replay = read_replay(path)
     playhead = Playhead(replay.level.world, replay.tapes)
     end = playhead.seek(playhead.ticks)
-    text = "Regret: " + ", ".join(f"{moment.agent} {short_number(moment.regret)}" for moment in end.moments)
+    text = "Regret: " + ", ".join(
+        f"{snapshot.agent} {short_number(snapshot.regret)}" for snapshot in end.snapshots
+    )
     view = View(replay.level, ["visits"], shows_agent=False)
     return Preview(
         item,
@@ -114,7 +116,7 @@ def _replay_preview(item: Item, path: Path) -> Preview:
         text,
         f"{counted(end.episode + 1, view.board.unit)} · seed {replay.seed}",
         view,
-        end.moments,
+        end.snapshots,
     )
 
 

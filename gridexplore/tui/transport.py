@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from gridexplore.errors import InputError
 from gridexplore.levels.level import Level
-from gridexplore.replays.file import Replay, ReplaySaver
-from gridexplore.replays.frame import Frame
-from gridexplore.replays.playhead import Playhead
-from gridexplore.replays.race import Race
+from gridexplore.recording.file import Replay, ReplaySaver
+from gridexplore.recording.frame import Frame
+from gridexplore.recording.playhead import Playhead
+from gridexplore.runs.race import Race
 
 SPEEDS = (2, 5, 15, 50, 200, 1_000, 5_000, 30_000, math.inf)  # steps a second
 _LEAP_SPEED = 1_000  # from here on, a live race moves by whole episodes
@@ -228,7 +228,9 @@ class Transport:
             self.seeking = False
             if began := self._sought_from:
                 self._seek(self.playhead().tick_of(began.episode, began.step - 1))
-                names = (moment.agent for moment, step in zip(began.moments, before, strict=True) if not step)
+                names = (
+                    snapshot.agent for snapshot, step in zip(began.snapshots, before, strict=True) if not step
+                )
                 self.messages.put(f"No reward was ever found by {', '.join(names)}.")
 
     def _halt(self) -> None:

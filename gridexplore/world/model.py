@@ -12,11 +12,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridexplore import limits
-from gridexplore.arrays import Floats, Indices, Ints
+from gridexplore.support import limits
+from gridexplore.support.arrays import Floats, Indices, Ints
+from gridexplore.world.observations import Observations
 from gridexplore.world.problem import Problem, RewardBounds
 from gridexplore.world.scene import ArmsScene, Scene
-from gridexplore.world.senses import Senses
 
 T = TypeVar("T", bound=NamedTuple)
 
@@ -90,6 +90,11 @@ def for_python(arrays: T) -> T:
     return arrays._make(map(view, arrays))
 
 
+def _read_only(array: Floats) -> Floats:
+    """A view that no agent can write to, or make writable again."""
+    return np.asarray(array.data.toreadonly())
+
+
 @dataclass(frozen=True, eq=False)
 class World:
     dynamics: Dynamics
@@ -123,10 +128,14 @@ class World:
             episodes,
             self.bounds,
             self._branching,
-            Senses(self.scene, self.states),
-            self.features,
+            self.observations.shapes,
+            None if self.features is None else _read_only(self.features),
             dial=isinstance(self.scene, ArmsScene) and self.scene.dial,
         )
+
+    @cached_property
+    def observations(self) -> Observations:
+        return Observations(self.scene, self.states)
 
     @cached_property
     def _branching(self) -> int:

@@ -1,13 +1,15 @@
 """What an agent may know of a level before it has taken a step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gridexplore.arrays import Floats
-from gridexplore.world.senses import Senses
+from gridexplore.support.arrays import Floats
+
+Observation = Literal["one-hot", "coordinates", "image", "tv"]
 
 
 class RewardBounds(NamedTuple):
@@ -38,9 +40,10 @@ class Problem:
     episodes: int
     bounds: RewardBounds
     branching: int  # room to leave for the successors of one state
-    senses: Senses  # what a neural agent observes of each state
-    features: Floats | None = None  # [state, action, feature]
+    observation_shapes: Mapping[Observation, tuple[int, ...]]  # of the kinds that this level offers
+    features: Floats | None = None  # [state, action, feature], read-only
     dial: bool = False  # whether the actions are evenly spaced positions, in order
+    observe: Callable[[Observation], NDArray[np.float32]] | None = None  # for users' agents: see `Observer`
 
     @property
     def reward_range(self) -> tuple[float, float]:

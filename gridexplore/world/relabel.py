@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridexplore.arrays import Ints
+from gridexplore.support.arrays import Ints
 from gridexplore.world.model import World, assemble
 from gridexplore.world.scene import ArmsScene, GraphScene, GridScene, Scene
 
@@ -55,15 +55,21 @@ def relabel(world: World, labels: Labels) -> World:
         features = features.reshape(len(new_pair), -1)[new_pair.argsort()].reshape(features.shape)
     noun = "arm" if isinstance(world.scene, ArmsScene) else "action"
     names = tuple(f"{noun} {number}" for number in range(1, world.actions + 1))
-    return World(dynamics, world.bounds, names, _reordered(world.scene, labels.state.argsort()), features)
+    return World(dynamics, world.bounds, names, _reordered(world.scene, labels), features)
 
 
-def _reordered(scene: Scene, old_state: Ints) -> Scene:
+def _reordered(scene: Scene, labels: Labels) -> Scene:
+    old_state = labels.state.argsort()
     match scene:
         case GridScene():
             order = np.concatenate([old_state, np.arange(len(old_state), len(scene.cell))])
+            switch = None if scene.tv_switch is None else labels.action[old_state, scene.tv_switch[old_state]]
             return dataclasses.replace(
-                scene, cell=scene.cell[order], inventory=scene.inventory[order], compass=False
+                scene,
+                cell=scene.cell[order],
+                inventory=scene.inventory[order],
+                compass=False,
+                tv_switch=switch,
             )
         case ArmsScene():
             return dataclasses.replace(scene, contexts=tuple(scene.contexts[state] for state in old_state))

@@ -2,8 +2,8 @@
 
 from numpy.random import Generator
 
-from gridexplore.arrays import Floats
-from gridexplore.jit import jitable
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import jitable
 from gridexplore.world.model import Dynamics
 
 

@@ -1,11 +1,11 @@
-"""How a world's states map onto a picture. Only the front ends read this."""
+"""How a world's states map onto a picture. The front ends draw it, and observations are made from it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gridexplore.arrays import Ints
+from gridexplore.support.arrays import Ints
 
 
 class Role(Enum):
@@ -44,7 +44,9 @@ class GridScene:
     inventories: tuple[Inventory, ...] = (Inventory(),)
     coins: tuple[tuple[int, int], ...] = ()
     compass: bool = True  # whether the actions are up, right, down and left
-    tv_switch: int | None = None  # the action that changes a screen's picture; None if it changes by itself
+    tv_switch: Ints | None = (
+        None  # [state], the action that changes a TV's picture; None if it changes by itself
+    )
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridexplore.arrays import Floats
-from gridexplore.jit import jitable, kernel
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import jitable, kernel
 from gridexplore.world.model import Dynamics, World
 
 # Equally good actions can differ in their last bits, as their sums run in different orders.

@@ -28,7 +28,7 @@ def mean_regret(level, agent, episodes, seeds):
         ("ucb1:c=2", 1.491, 85.5),
     ],
 )
-def test_the_testbed_figures_of_sutton_and_barto(agent, reward, optimal):
+def test_the_testbed_metrics_of_sutton_and_barto(agent, reward, optimal):
     curves = np.array(list(gridexplore.bench("testbed", agent, seeds=2000).results[0].curves.values()))
     _, rewards, _, best_steps, _ = (curves[:, 999] - curves[:, 899]).mean(axis=0)
     assert rewards / 100 == pytest.approx(reward, abs=0.05)
@@ -105,7 +105,7 @@ def test_textbook_ucb_stays_optimistic(arms):
     ],
 )
 def test_epsilon_schedules(options, expected):
-    epsilon = choose_agent(f"eps-greedy:{options}").recipe.build_epsilon(
+    epsilon = choose_agent(f"eps-greedy:{options}").config.build_epsilon(
         gridexplore.load("two-arms").world.problem(1000)
     )
     assert [epsilon.begin_episode() or epsilon.current() for _ in expected] == pytest.approx(expected)

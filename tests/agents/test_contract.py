@@ -5,20 +5,24 @@ import numpy as np
 import pytest
 
 import gridexplore
-from gridexplore.agents.registry import AGENTS, agents_for, choose_agent, recipe_type
+from gridexplore.agents.registry import AGENTS, agents_for, choose_agent, config_type
 from gridexplore.errors import InputError
 from gridexplore.levels.catalogue import builtin_files
-from gridexplore.options import describe_options
 from gridexplore.runs.run import Run
-from gridexplore.streams import agent_stream
+from gridexplore.support.options import describe_options
+from gridexplore.support.seeding import agent_stream
 
 LEVELS = {name: gridexplore.load(name) for name in builtin_files()}
-COMPILED = [name for name in AGENTS if not recipe_type(name).neural]
+COMPILED = [name for name in AGENTS if not config_type(name).neural]
 PRESETS = [f"{name}:preset=textbook" for name in COMPILED if "preset" in choose_agent(name).options]
 
 
 def suited(agent):
-    return [level for level in LEVELS.values() if not choose_agent(agent).objection(level.world.problem(9))]
+    return [
+        level
+        for level in LEVELS.values()
+        if not choose_agent(agent).unsupported_reason(level.world.problem(9))
+    ]
 
 
 @pytest.mark.parametrize("agent", [*AGENTS, *PRESETS])
@@ -44,16 +48,16 @@ def test_an_agent_keeps_the_contract_on_every_level_that_it_accepts(agent):
         )
 
         if isinstance(whole.agent, tuple):
-            signature = numba.typeof(whole.agent), numba.typeof(whole.course)
+            signature = numba.typeof(whole.agent), numba.typeof(whole.loop_state)
             assert types.setdefault(type(whole.agent), signature) == signature
 
 
 @pytest.mark.parametrize("agent", COMPILED)
 def test_compiled_and_uncompiled_runs_agree(agent):
     name = next(n for n in ("river-swim", "contexts", "linear-arms") if LEVELS[n] in suited(agent))
-    level, recipe = LEVELS[name], choose_agent(agent).recipe
+    level, config = LEVELS[name], choose_agent(agent).config
     runs = [
-        Run(level, recipe.build(level.world.problem(40), agent_stream(1)), 40, 1, compiled=compiled)
+        Run(level, config.build(level.world.problem(40), agent_stream(1)), 40, 1, compiled=compiled)
         for compiled in (True, False)
     ]
     assert np.array_equal(runs[0].trace(800), runs[1].trace(800))
@@ -62,7 +66,7 @@ def test_compiled_and_uncompiled_runs_agree(agent):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_every_option_has_help(agent):
-    assert all(option.help for option in describe_options(recipe_type(agent)))
+    assert all(option.help for option in describe_options(config_type(agent)))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from gridexplore.agents.registry import choose_agent
 from gridexplore.agents.tabular.planning import all_q
 from gridexplore.errors import InputError
 from gridexplore.runs.run import Run
-from gridexplore.streams import agent_stream
+from gridexplore.support.seeding import agent_stream
 
 PLANNERS = ["ucb-vi", "ucb-vi-replan", "ps-vi", "psrl"]
 
@@ -90,7 +90,7 @@ def test_one_wild_draw_does_not_bury_an_action(arms, agent):
 def test_delta_is_refused_where_it_would_do_nothing(agent):
     with pytest.raises(InputError, match="only applies with preset=textbook"):
         choose_agent(f"{agent}:delta=0.2")
-    assert choose_agent(f"{agent}:delta=0.2,preset=textbook").recipe.delta == 0.2
+    assert choose_agent(f"{agent}:delta=0.2,preset=textbook").config.delta == 0.2
 
 
 @pytest.mark.parametrize("agent", PLANNERS)
@@ -133,7 +133,7 @@ def test_lsvi_on_one_hot_features_is_ucb_vi():
     counted, regressed = (
         Run(
             level,
-            choose_agent(f"{name}:preset=textbook,c=0.002").recipe.build(problem, agent_stream(0)),
+            choose_agent(f"{name}:preset=textbook,c=0.002").config.build(problem, agent_stream(0)),
             100,
             0,
         )

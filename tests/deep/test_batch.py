@@ -106,11 +106,11 @@ def test_replay_weights_undo_its_favours():
     ],
 )
 def test_unsuitable_levels_are_refused(agent, level, cause):
-    assert cause in choose_agent(agent).objection(load_level(level).world.problem(10))
+    assert cause in choose_agent(agent).unsupported_reason(load_level(level).world.problem(10))
 
 
 def test_memory_is_bounded_however_long_the_run():
-    assert choose_agent("rnd-dqn").recipe.table_bytes(load_level("four-rooms").world.problem(10**12)) < 3e7
+    assert choose_agent("rnd-dqn").config.table_bytes(load_level("four-rooms").world.problem(10**12)) < 3e7
 
 
 def test_options_load_without_torch():

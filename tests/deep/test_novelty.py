@@ -75,7 +75,7 @@ def test_beta_halves_in_its_half_life():
 
 def test_a_noisy_tv_holds_the_density_model(trained):
     def share_at_the_screen(level):
-        at_screen = load_level("noisy-tv").world.problem(1).senses.at_screen
+        at_screen = load_level("noisy-tv").world.observations.at_screen
         return np.mean(
             [run.visits[at_screen].sum() / run.visits.sum() for run in trained(level, "count-dqn", 40)]
         )

@@ -4,7 +4,7 @@ import pytest
 
 import gridexplore
 from gridexplore.agents.registry import choose_agent
-from gridexplore.streams import agent_stream
+from gridexplore.support.seeding import agent_stream
 
 CASES = [
     (level, f"{agent}:observation={observation}")
@@ -35,8 +35,14 @@ def test_acting_and_updating_stay_on_the_device_and_never_read_a_value_back(leve
             assert not strays or "copy_" in str(operation), operation
             return operation(*arguments, **(keywords or {}))
 
-    problem = gridexplore.load(level).world.problem(10)
-    team = Team(choose_agent(agent).recipe, "meta", [problem] * 2, [agent_stream(0), agent_stream(1)])
+    world = gridexplore.load(level).world
+    team = Team(
+        choose_agent(agent).config,
+        "meta",
+        world.problem(10),
+        [world.observations] * 2,
+        [agent_stream(0), agent_stream(1)],
+    )
     with OnlyOnDevice():
         assert team.reader().is_meta
         assert team.updater().is_meta

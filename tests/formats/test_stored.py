@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import gridexplore
-from gridexplore.campaign.scores import best_scores, set_damaged_aside
 from gridexplore.experiments.store import Store
-from gridexplore.replays.file import read_replay
+from gridexplore.game.scores import best_scores, set_damaged_aside
+from gridexplore.recording.file import read_replay
 
 HERE = Path(__file__).parent
 

@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gridexplore
-from gridexplore.agents.registry import AGENTS, choose_agent, recipe_type
+from gridexplore.agents.registry import AGENTS, choose_agent, config_type
 from gridexplore.errors import InputError
 from gridexplore.experiments.suite import read_suite
 from gridexplore.levels.catalogue import builtin_files
 from gridexplore.levels.load import level_from_table
-from gridexplore.options import describe_options
+from gridexplore.support.options import describe_options
 
 TABLES = [
     gridexplore.load(name).table() for name in ("key-door", "cliff", "two-arms", "contexts", "drifting-arms")
@@ -89,7 +89,7 @@ def test_fuzz_names(text):
 @given(st.sampled_from(list(AGENTS)), st.data(), scalars)
 def test_fuzz_agent_options(name, data, value):
     key = data.draw(
-        st.sampled_from(["typo", *(option.name for option in describe_options(recipe_type(name)))])
+        st.sampled_from(["typo", *(option.name for option in describe_options(config_type(name)))])
     )
     with contextlib.suppress(InputError):
         assert key in choose_agent(f"{name}:{key}={value}").options

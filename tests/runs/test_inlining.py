@@ -2,7 +2,7 @@ import numba
 import pytest
 from numba.core.codegen import CPUCodeLibrary
 
-from gridexplore.jit import jitable
+from gridexplore.support.jit import jitable
 
 
 @jitable

@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 
 import gridexplore
-from gridexplore.campaign.challenge import Challenge
-from gridexplore.campaign.lessons import lessons
-from gridexplore.campaign.scores import best_scores
-from gridexplore.replays.file import read_replay
-from gridexplore.replays.shelf import saved_replays
+from gridexplore.game.challenge import Challenge
+from gridexplore.game.lessons import lessons
+from gridexplore.game.scores import best_scores
+from gridexplore.recording.file import read_replay
+from gridexplore.recording.library import saved_replays
 from gridexplore.runs.run import Run
 from gridexplore.tui.screens.end import EndScreen
 from gridexplore.tui.screens.home import HomeScreen

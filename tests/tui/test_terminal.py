@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from gridexplore.replays.file import read_replay
+from gridexplore.recording.file import read_replay
 
 pty = pytest.importorskip("pty")
 termios = pytest.importorskip("termios")

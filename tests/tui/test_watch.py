@@ -9,9 +9,9 @@ import pytest
 
 import gridexplore
 from gridexplore.errors import AgentError
-from gridexplore.replays.file import read_replay
-from gridexplore.replays.lineup import Lineup
-from gridexplore.replays.shelf import saved_replays
+from gridexplore.recording.file import read_replay
+from gridexplore.recording.library import saved_replays
+from gridexplore.runs.lineup import Lineup
 from gridexplore.tui.screens.help import HelpScreen
 from gridexplore.tui.screens.home import HomeScreen
 from gridexplore.tui.screens.lineup import LineupScreen
@@ -37,12 +37,12 @@ def watch(drive):
 
 
 def steps(app):
-    return app.screen.frame.moments[0].steps
+    return app.screen.frame.snapshots[0].steps
 
 
 def shown(app, layer):
     screen = app.screen
-    return next(p for row in panels_of(screen.view, screen.frame.moments) for p in row if p.layer == layer)
+    return next(p for row in panels_of(screen.view, screen.frame.snapshots) for p in row if p.layer == layer)
 
 
 async def flat_out(app):
@@ -58,7 +58,7 @@ async def test_the_bonus_fades_and_the_recording_is_the_benched_run(watch):
         await app.until(lambda: app.screen.frame is app.screen.transport.frame)
         assert np.nanmax(shown(app, "bonus").values) < 0.01
         assert shown(app, "bonus").scale.high == 1
-        assert app.screen.frame.moments[0].last.reward == 1
+        assert app.screen.frame.snapshots[0].last.reward == 1
     expected = gridexplore.start("four-rooms", "ucb-vi", 80).trace(10**5)
     assert np.array_equal(read_replay(Path("run.replay")).tapes[0].steps(), expected)
 
@@ -74,7 +74,7 @@ async def test_stepping_jumping_and_rewinding(watch):
         await app.until(
             lambda: steps(app) == expected["reward"].argmax() + 1 and not app.screen.transport.seeking
         )
-        assert app.screen.frame.moments[0].last.reward == 1
+        assert app.screen.frame.snapshots[0].last.reward == 1
         await app.pilot.click("Timeline", offset=(1, 0))
         await app.until(lambda: steps(app) == 0)
         await app.press("space")
@@ -139,7 +139,7 @@ async def test_layers_share_a_scale_and_can_be_chosen(watch):
             await app.press("tab")
         assert seen == ["bonus", "value", "uncertainty", "error", "regret", "visits"]
         await app.press("v", "p")
-        visits, bonuses = panels_of(app.screen.view, app.screen.frame.moments)
+        visits, bonuses = panels_of(app.screen.view, app.screen.frame.snapshots)
         assert {panel.scale.high for panel in visits} == {max(np.nanmax(panel.values) for panel in visits)}
         assert [panel.values is None for panel in bonuses] == [False, False, True, True]
         assert set(app.text()) & set("↑→↓←")
@@ -217,7 +217,7 @@ async def test_help_the_palette_and_themes(watch):
         await app.pilot.press(*"one step on")
         await app.sees("Key: .")
         await app.press("enter")
-        await app.until(lambda: screen.frame.moments[0].steps == 1)
+        await app.until(lambda: screen.frame.snapshots[0].steps == 1)
 
 
 async def test_an_agent_that_hangs_never_blocks_the_keyboard(drive, write, monkeypatch):

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from gridexplore.agents.choosing import greedy_choice, greedy_policy
+from gridexplore.agents.config import AgentConfig
 from gridexplore.agents.protocol import Layers
-from gridexplore.agents.recipe import Recipe
-from gridexplore.arrays import Floats, Indices
-from gridexplore.jit import jitable, method
+from gridexplore.support.arrays import Floats, Indices
+from gridexplore.support.jit import jitable, method
 from gridexplore.world.problem import Problem
 
 Own = TypeVar("Own")
@@ -110,18 +110,18 @@ class Support(NamedTuple):
     width: float
 
 
-def bandit_objection(problem: Problem) -> str | None:
+def bandit_unsupported_reason(problem: Problem) -> str | None:
     if problem.horizon > 1:
         return f"it is for bandits, and this level's episodes last up to {problem.horizon} steps"
     return None
 
 
-class BanditRecipe(Recipe, frozen=True, kw_only=True):
-    def objection(self, problem: Problem) -> str | None:
-        return bandit_objection(problem)
+class BanditConfig(AgentConfig, frozen=True, kw_only=True):
+    def unsupported_reason(self, problem: Problem) -> str | None:
+        return bandit_unsupported_reason(problem)
 
 
-class BoundedBanditRecipe(Recipe, frozen=True, kw_only=True):
-    def objection(self, problem: Problem) -> str | None:
+class BoundedBanditConfig(AgentConfig, frozen=True, kw_only=True):
+    def unsupported_reason(self, problem: Problem) -> str | None:
         unbounded = None if problem.reward_support else "it needs bounded rewards, and these are Gaussian"
-        return bandit_objection(problem) or unbounded
+        return bandit_unsupported_reason(problem) or unbounded

@@ -8,9 +8,9 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BoundedBanditRecipe, Support
+from gridexplore.agents.bandit.arms import ArmsAgent, BoundedBanditConfig, Support
 from gridexplore.agents.protocol import Layers
-from gridexplore.jit import jitable, method
+from gridexplore.support.jit import jitable, method
 from gridexplore.world.problem import Problem
 
 
@@ -47,7 +47,7 @@ class BetaThompsonAgent(ArmsAgent[Support]):
         return self.sampling_layers(np.sqrt(variance))
 
 
-class BetaThompson(BoundedBanditRecipe, frozen=True, kw_only=True):
+class BetaThompson(BoundedBanditConfig, frozen=True, kw_only=True):
     """The best arm in one draw from a Beta posterior."""
 
     def build(self, problem: Problem, rng: Generator) -> BetaThompsonAgent:

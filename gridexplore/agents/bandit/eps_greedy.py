@@ -8,14 +8,14 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BanditRecipe, average_in, bandit_objection
+from gridexplore.agents.bandit.arms import ArmsAgent, BanditConfig, average_in, bandit_unsupported_reason
 from gridexplore.agents.choosing import epsilon_greedy_choice, greedy_policy
-from gridexplore.agents.epsilon import Epsilon, EpsilonRecipe, constant_epsilon
+from gridexplore.agents.config import Preset
+from gridexplore.agents.epsilon import Epsilon, EpsilonConfig, constant_epsilon
 from gridexplore.agents.protocol import Layers
-from gridexplore.agents.recipe import Preset
-from gridexplore.arrays import Floats
-from gridexplore.jit import method
-from gridexplore.options import doc
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import method
+from gridexplore.support.options import doc
 from gridexplore.world.problem import Problem
 
 StepSize = Annotated[float, Meta(gt=0, le=1)]
@@ -55,15 +55,15 @@ def _neutral(problem: Problem) -> float:
     return min(max(0.0, low), high)
 
 
-class EpsGreedy(EpsilonRecipe, frozen=True, kw_only=True):
+class EpsGreedy(EpsilonConfig, frozen=True, kw_only=True):
     """The best arm so far, or with chance ε any arm."""
 
     alpha: Annotated[StepSize | None, doc("A constant step in place of the sample mean")] = None
     initial: Annotated[float | None, doc("The first estimate; the possible mean nearest to 0")] = None
     preset: Preset = "default"
 
-    def objection(self, problem: Problem) -> str | None:
-        return bandit_objection(problem)
+    def unsupported_reason(self, problem: Problem) -> str | None:
+        return bandit_unsupported_reason(problem)
 
     def build(self, problem: Problem, rng: Generator) -> EpsGreedyAgent:
         settings = Settings(self.build_epsilon(problem), self.alpha or 0.0)
@@ -71,14 +71,14 @@ class EpsGreedy(EpsilonRecipe, frozen=True, kw_only=True):
         return EpsGreedyAgent.blank(problem, rng, settings, initial, float(self.preset == "textbook"))
 
 
-class Greedy(BanditRecipe, frozen=True, kw_only=True):
+class Greedy(BanditConfig, frozen=True, kw_only=True):
     """Always the best arm so far."""
 
     def build(self, problem: Problem, rng: Generator) -> EpsGreedyAgent:
         return EpsGreedy(epsilon=0.0).build(problem, rng)
 
 
-class Optimistic(BanditRecipe, frozen=True, kw_only=True):
+class Optimistic(BanditConfig, frozen=True, kw_only=True):
     """Greedy from a high first estimate, which a constant step wears down."""
 
     alpha: Annotated[StepSize, doc("The step; a sample mean would erase the optimism in one pull")] = 0.1

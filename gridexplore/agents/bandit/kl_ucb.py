@@ -4,8 +4,8 @@ import math
 
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BoundedBanditRecipe, Support
-from gridexplore.jit import jitable, method
+from gridexplore.agents.bandit.arms import ArmsAgent, BoundedBanditConfig, Support
+from gridexplore.support.jit import jitable, method
 from gridexplore.world.problem import Problem
 
 
@@ -39,7 +39,7 @@ class KlUcbAgent(ArmsAgent[Support]):
             )
 
 
-class KlUcb(BoundedBanditRecipe, frozen=True, kw_only=True):
+class KlUcb(BoundedBanditConfig, frozen=True, kw_only=True):
     """UCB with the tightest bound for bounded rewards."""
 
     def build(self, problem: Problem, rng: Generator) -> KlUcbAgent:

@@ -7,10 +7,10 @@ import numpy as np
 from msgspec import Meta
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BanditRecipe, average_in, score_by_count
-from gridexplore.arrays import Floats, Ints
-from gridexplore.jit import method
-from gridexplore.options import NonNegative, doc
+from gridexplore.agents.bandit.arms import ArmsAgent, BanditConfig, average_in, score_by_count
+from gridexplore.support.arrays import Floats, Ints
+from gridexplore.support.jit import method
+from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 
@@ -35,7 +35,7 @@ class SwUcbAgent(ArmsAgent[Window]):
         average_in(self, state, action, reward)
 
 
-class SwUcb(BanditRecipe, frozen=True, kw_only=True):
+class SwUcb(BanditConfig, frozen=True, kw_only=True):
     """UCB that forgets old pulls, for arms that drift."""
 
     window: Annotated[

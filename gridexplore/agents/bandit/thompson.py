@@ -5,10 +5,10 @@ That is the posterior for noise of deviation Ïƒ, after a prior that is worth nâ‚
 
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BanditRecipe
+from gridexplore.agents.bandit.arms import ArmsAgent, BanditConfig
+from gridexplore.agents.config import Preset
 from gridexplore.agents.protocol import Layers
-from gridexplore.agents.recipe import Preset
-from gridexplore.jit import method
+from gridexplore.support.jit import method
 from gridexplore.world.problem import Problem
 
 
@@ -23,7 +23,7 @@ class ThompsonAgent(ArmsAgent[float]):
         return self.sampling_layers(self.own * self.doubt)
 
 
-class Thompson(BanditRecipe, frozen=True, kw_only=True):
+class Thompson(BanditConfig, frozen=True, kw_only=True):
     """The best arm in one draw from a Gaussian posterior."""
 
     preset: Preset = "default"

@@ -6,10 +6,10 @@ from typing import Annotated
 from msgspec import Meta
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BanditRecipe, score_by_count
-from gridexplore.agents.recipe import Preset
-from gridexplore.jit import method
-from gridexplore.options import NonNegative, doc
+from gridexplore.agents.bandit.arms import ArmsAgent, BanditConfig, score_by_count
+from gridexplore.agents.config import Preset
+from gridexplore.support.jit import method
+from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 
@@ -19,7 +19,7 @@ class UcbAgent(ArmsAgent[float]):
         score_by_count(self, context, self.own)
 
 
-class Ucb(BanditRecipe, frozen=True, kw_only=True):
+class Ucb(BanditConfig, frozen=True, kw_only=True):
     """The arm with the highest bound that holds for the whole run."""
 
     c: Annotated[NonNegative | None, doc("C, in reward widths; 0.5, or 2 in the textbook")] = None

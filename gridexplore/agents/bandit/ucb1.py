@@ -7,10 +7,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BanditRecipe, score_by_count
-from gridexplore.arrays import Floats
-from gridexplore.jit import jitable, method
-from gridexplore.options import NonNegative, doc
+from gridexplore.agents.bandit.arms import ArmsAgent, BanditConfig, score_by_count
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import jitable, method
+from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 _TABULATED_PULLS = 2**16
@@ -39,7 +39,7 @@ class Ucb1Agent(ArmsAgent[Width]):
         score_by_count(self, context, c * (table[pulls] if pulls < len(table) else _root_log(pulls)))
 
 
-class Ucb1(BanditRecipe, frozen=True, kw_only=True):
+class Ucb1(BanditConfig, frozen=True, kw_only=True):
     """The arm with the highest bound, which widens slowly while an arm is left alone."""
 
     c: Annotated[NonNegative | None, doc("The bonus's scale, in reward; √2 reward widths")] = None

@@ -14,21 +14,21 @@ from gridexplore.agents.deep.learner import Chooser, Lesson, Setting
 from gridexplore.agents.deep.networks import Frozen, random_mlp
 from gridexplore.agents.deep.options import BootDqn
 from gridexplore.agents.protocol import Layers
-from gridexplore.arrays import Floats
+from gridexplore.support.arrays import Floats
 
 
 class BootLearner(DqnLearner):
-    recipe: BootDqn
+    config: BootDqn
 
-    def __init__(self, recipe: BootDqn, setting: Setting) -> None:
-        stack = setting.stack.repeated(recipe.heads)
-        super().__init__(recipe, setting._replace(stack=stack))
-        sizes = recipe.layer_sizes(setting.retina.size, setting.problem.actions)
-        self._prior = Frozen(random_mlp(stack, sizes, recipe.prior))
-        self._bit = (2 ** torch.arange(recipe.heads, device=stack.device))[:, None]
+    def __init__(self, config: BootDqn, setting: Setting) -> None:
+        stack = setting.stack.repeated(config.heads)
+        super().__init__(config, setting._replace(stack=stack))
+        sizes = config.layer_sizes(setting.retina.size, setting.problem.actions)
+        self._prior = Frozen(random_mlp(stack, sizes, config.prior))
+        self._bit = (2 ** torch.arange(config.heads, device=stack.device))[:, None]
 
     def chooser(self, rng: Generator) -> Chooser:
-        return BootChooser(self.recipe, self.setting, rng)
+        return BootChooser(self.config, self.setting, rng)
 
     def read(self, seen: Tensor, steps: Tensor) -> Tensor:
         seen = self._for_each_head(seen)
@@ -38,21 +38,21 @@ class BootLearner(DqnLearner):
         shared = Lesson(*map(self._for_each_head, lesson))
         values = self.q(shared.seen) + self._prior(shared.seen)
         next_values = self.target(shared.next_seen) + self._prior(shared.next_seen)
-        losses = self._by_seed(td_loss(values, next_values, shared, self.recipe.gamma))
+        losses = self._by_seed(td_loss(values, next_values, shared, self.config.gamma))
         return (losses * (lesson.lot.long()[:, None] & self._bit > 0)).sum(1)
 
     def _for_each_head(self, by_seed: Tensor) -> Tensor:
-        return by_seed[:, None].expand(-1, self.recipe.heads, *by_seed.shape[1:]).flatten(0, 1)
+        return by_seed[:, None].expand(-1, self.config.heads, *by_seed.shape[1:]).flatten(0, 1)
 
     def _by_seed(self, by_head: Tensor) -> Tensor:
-        return by_head.view(-1, self.recipe.heads, *by_head.shape[1:])
+        return by_head.view(-1, self.config.heads, *by_head.shape[1:])
 
 
 class BootChooser(DqnChooser):
-    def __init__(self, recipe: BootDqn, setting: Setting, rng: Generator) -> None:
-        super().__init__(recipe, setting, rng)
-        self._heads = recipe.heads
-        self._prior_variance = recipe.prior**2 or 1.0
+    def __init__(self, config: BootDqn, setting: Setting, rng: Generator) -> None:
+        super().__init__(config, setting, rng)
+        self._heads = config.heads
+        self._prior_variance = config.prior**2 or 1.0
         self._head = 0
 
     def begin_episode(self) -> None:

@@ -14,7 +14,7 @@ from gridexplore.agents.deep.learner import Chooser, Learner, Lesson, Setting
 from gridexplore.agents.deep.networks import Mlp
 from gridexplore.agents.deep.options import BUMPS, Ddpg
 from gridexplore.agents.protocol import Layers
-from gridexplore.arrays import Floats
+from gridexplore.support.arrays import Floats
 
 _CENTRING = 1e-3  # a pull towards the middle, without which tanh saturates and the actor sticks at an end
 
@@ -22,22 +22,22 @@ _CENTRING = 1e-3  # a pull towards the middle, without which tanh saturates and 
 class DdpgLearner(Learner):
     """The critic's outputs are the heights of Gaussian bumps along the dial, which keeps its slope smooth."""
 
-    def __init__(self, recipe: Ddpg, setting: Setting) -> None:
-        self._recipe = recipe
+    def __init__(self, config: Ddpg, setting: Setting) -> None:
+        self._config = config
         self._setting = setting
         stack, inputs = setting.stack, setting.retina.size
         self._positions = torch.linspace(-1, 1, setting.problem.actions, device=stack.device)
         self._centres = torch.linspace(-1, 1, BUMPS, device=stack.device)
         self._bumps_at_positions = self._bumps(self._positions).T
-        self._actor = Mlp(stack, recipe.layer_sizes(inputs, 1), first_sd=0.1, last_sd=0.01)
-        self._critic = Mlp(stack, recipe.layer_sizes(inputs, BUMPS), first_sd=0.1, last_sd=0.01)
+        self._actor = Mlp(stack, config.layer_sizes(inputs, 1), first_sd=0.1, last_sd=0.01)
+        self._critic = Mlp(stack, config.layer_sizes(inputs, BUMPS), first_sd=0.1, last_sd=0.01)
         self.optimisers = [
-            Adam(self._actor.weights, recipe.actor_rate),
-            Adam(self._critic.weights, recipe.rate),
+            Adam(self._actor.weights, config.actor_rate),
+            Adam(self._critic.weights, config.rate),
         ]
 
     def chooser(self, rng: Generator) -> Chooser:
-        return DdpgChooser(self._recipe, self._setting, rng)
+        return DdpgChooser(self._config, self._setting, rng)
 
     def read(self, seen: Tensor, steps: Tensor) -> Tensor:
         values = self._critic(seen) @ self._bumps_at_positions
@@ -55,20 +55,20 @@ class DdpgLearner(Learner):
 
 
 class DdpgChooser(Chooser):
-    def __init__(self, recipe: Ddpg, setting: Setting, rng: Generator) -> None:
-        self._recipe = recipe
-        self._epsilon = recipe.build_epsilon(setting.problem)
+    def __init__(self, config: Ddpg, setting: Setting, rng: Generator) -> None:
+        self._config = config
+        self._epsilon = config.build_epsilon(setting.problem)
         self._actions = setting.problem.actions
         self._unit = setting.reward_unit
-        self._decay = recipe.sigma_decay or max(1, setting.problem.episodes // 2)
+        self._decay = config.sigma_decay or max(1, setting.problem.episodes // 2)
         self._rng = rng
         self._episode = 0
-        self._sigma = recipe.first_sigma
+        self._sigma = config.first_sigma
 
     def begin_episode(self) -> None:
         self._epsilon.begin_episode()
         done = min(1.0, self._episode / self._decay)
-        self._sigma = self._recipe.first_sigma ** (1 - done) * self._recipe.sigma**done
+        self._sigma = self._config.first_sigma ** (1 - done) * self._config.sigma**done
         self._episode += 1
 
     def choose(self, reading: Floats) -> int:

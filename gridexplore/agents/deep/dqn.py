@@ -13,7 +13,7 @@ from gridexplore.agents.deep.learner import Chooser, Learner, Lesson, Setting, o
 from gridexplore.agents.deep.networks import Frozen, HeadedMlp
 from gridexplore.agents.deep.options import Dqn
 from gridexplore.agents.protocol import Layers
-from gridexplore.arrays import Floats
+from gridexplore.support.arrays import Floats
 
 
 def td_loss(values: Tensor, next_values: Tensor, lesson: Lesson, gamma: float) -> Tensor:
@@ -23,33 +23,33 @@ def td_loss(values: Tensor, next_values: Tensor, lesson: Lesson, gamma: float) -
 
 
 class DqnLearner(Learner):
-    def __init__(self, recipe: Dqn, setting: Setting) -> None:
-        self.recipe = recipe
+    def __init__(self, config: Dqn, setting: Setting) -> None:
+        self.config = config
         self.setting = setting
         actions = setting.problem.actions
-        self.q = HeadedMlp(setting.stack, recipe.layer_sizes(setting.retina.size, actions), actions)
-        self.target = Frozen(self.q, recipe.batch * recipe.target_every)
-        self.optimisers = self.q.optimisers(recipe.rate)
+        self.q = HeadedMlp(setting.stack, config.layer_sizes(setting.retina.size, actions), actions)
+        self.target = Frozen(self.q, config.batch * config.target_every)
+        self.optimisers = self.q.optimisers(config.rate)
 
     def chooser(self, rng: Generator) -> Chooser:
-        return DqnChooser(self.recipe, self.setting, rng)
+        return DqnChooser(self.config, self.setting, rng)
 
     def read(self, seen: Tensor, steps: Tensor) -> Tensor:
         return self.q(seen)[:, :, None]
 
     def loss(self, lesson: Lesson) -> Tensor:
-        return td_loss(self.q(lesson.seen), self.target(lesson.next_seen), lesson, self.recipe.gamma)
+        return td_loss(self.q(lesson.seen), self.target(lesson.next_seen), lesson, self.config.gamma)
 
     def after_update(self, updates: int) -> None:
-        if updates % self.recipe.target_every == 0:
+        if updates % self.config.target_every == 0:
             self.target.load(self.q)
 
 
 class DqnChooser(Chooser):
     """ε-greedy on `value`. Readings may have any axes before their last two."""
 
-    def __init__(self, recipe: Dqn, setting: Setting, rng: Generator) -> None:
-        self.epsilon = recipe.build_epsilon(setting.problem)
+    def __init__(self, config: Dqn, setting: Setting, rng: Generator) -> None:
+        self.epsilon = config.build_epsilon(setting.problem)
         self.unit = setting.reward_unit
         self.rng = rng
 

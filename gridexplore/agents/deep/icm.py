@@ -19,18 +19,18 @@ _MODEL_RATE = 0.1  # a share of `novelty_rate`: the features must hold still for
 
 
 class Icm(Novelty):
-    def __init__(self, recipe: IcmDqn, setting: Setting) -> None:
+    def __init__(self, config: IcmDqn, setting: Setting) -> None:
         stack, inputs, actions = setting.stack, setting.retina.size, setting.problem.actions
-        sd = recipe.width**-0.5
+        sd = config.width**-0.5
         self._actions = torch.arange(actions, device=stack.device)
-        self._encoder = Mlp(stack, recipe.layer_sizes(inputs, ICM_FEATURES), 1.0, sd)
-        self._inverse = Mlp(stack, recipe.layer_sizes(2 * ICM_FEATURES, actions), 1.0, sd)
-        self._forward = Mlp(stack, recipe.layer_sizes(ICM_FEATURES + actions, ICM_FEATURES), 1.0, sd)
-        self._familiarity = HeadedMlp(stack, recipe.layer_sizes(inputs, actions), actions)  # 1 - √e
+        self._encoder = Mlp(stack, config.layer_sizes(inputs, ICM_FEATURES), 1.0, sd)
+        self._inverse = Mlp(stack, config.layer_sizes(2 * ICM_FEATURES, actions), 1.0, sd)
+        self._forward = Mlp(stack, config.layer_sizes(ICM_FEATURES + actions, ICM_FEATURES), 1.0, sd)
+        self._familiarity = HeadedMlp(stack, config.layer_sizes(inputs, actions), actions)  # 1 - √e
         model = self._encoder.weights + self._inverse.weights + self._forward.weights
         self.optimisers = [
-            Adam(model, recipe.novelty_rate * _MODEL_RATE),
-            *self._familiarity.optimisers(recipe.novelty_rate),
+            Adam(model, config.novelty_rate * _MODEL_RATE),
+            *self._familiarity.optimisers(config.novelty_rate),
         ]
 
     def read(self, seen: Tensor, steps: Tensor) -> list[Tensor]:

@@ -9,7 +9,7 @@ from gridexplore.agents.deep.adam import Adam
 from gridexplore.agents.deep.networks import Stack
 from gridexplore.agents.deep.retina import Retina
 from gridexplore.agents.protocol import Layers
-from gridexplore.arrays import Floats
+from gridexplore.support.arrays import Floats
 from gridexplore.world.problem import Problem
 
 

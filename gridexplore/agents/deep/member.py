@@ -8,8 +8,8 @@ from gridexplore.agents.choosing import uniform_choice
 from gridexplore.agents.deep.learner import Chooser
 from gridexplore.agents.deep.replay import LOT_BITS, Transition
 from gridexplore.agents.protocol import Layers
-from gridexplore.arrays import Floats
-from gridexplore.world.senses import Television
+from gridexplore.support.arrays import Floats
+from gridexplore.world.observations import Television
 
 if TYPE_CHECKING:
     from gridexplore.agents.deep.team import Team
@@ -38,7 +38,7 @@ class Member:
 
     def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
         picture = self.television.picture(state)
-        self.television.follow(action, next_state)
+        self.television.follow(state, action, next_state)
         next_picture, lot = self.television.picture(next_state), uniform_choice(2**LOT_BITS, self._rng)
         reward /= self._team.reward_unit
         self.last = Transition(state, picture, action, reward, next_state, next_picture, not ended, lot)

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
-from gridexplore.agents.deep.recipe import Count, NeuralRecipe, Rate, UpdateEvery
-from gridexplore.agents.recipe import Preset
-from gridexplore.options import NonNegative, Positive, Probability, doc
+from gridexplore.agents.config import Preset
+from gridexplore.agents.deep.config import Count, NeuralConfig, Rate, UpdateEvery
+from gridexplore.support.options import NonNegative, Positive, Probability, doc
 from gridexplore.world.problem import Problem
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ NoveltyRate = Annotated[Rate, doc("Adam's step size for the networks that measur
 EpsilonBeside = Annotated[Probability, doc("The chance of a random action; a linear schedule ends at it")]
 
 
-class Dqn(NeuralRecipe, frozen=True, kw_only=True):
+class Dqn(NeuralConfig, frozen=True, kw_only=True):
     """A Q-network with replay and a target network, which explores by chance."""
 
     gamma: Annotated[Probability, doc("γ, the discount")] = 0.95
@@ -104,7 +104,7 @@ class BootDqn(Dqn, frozen=True, kw_only=True):
         return BootLearner(self, setting)
 
 
-class Ddpg(NeuralRecipe, frozen=True, kw_only=True):
+class Ddpg(NeuralConfig, frozen=True, kw_only=True):
     """An actor that climbs its critic along a dial, and explores by clipped Gaussian noise."""
 
     epsilon: EpsilonBeside = 0.0
@@ -114,8 +114,8 @@ class Ddpg(NeuralRecipe, frozen=True, kw_only=True):
     first_sigma: Annotated[Positive, doc("The noise's first deviation")] = 1.0
     sigma_decay: Annotated[Count | None, doc("Episodes over which the noise shrinks; half of the run")] = None
 
-    def objection(self, problem: Problem) -> str | None:
-        return super().objection(problem) if problem.dial else "its action is a position on a dial"
+    def unsupported_reason(self, problem: Problem) -> str | None:
+        return super().unsupported_reason(problem) if problem.dial else "its action is a position on a dial"
 
     def network_sizes(self, problem: Problem) -> tuple[int, int]:
         return 2, BUMPS + problem.actions

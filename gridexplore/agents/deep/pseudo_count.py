@@ -34,14 +34,14 @@ class PseudoCounts(Novelty):
     needs_even_weights = True
     extras = ("pseudo-count",)
 
-    def __init__(self, recipe: CountDqn, setting: Setting) -> None:
-        self._by_action = recipe.preset != "textbook"
+    def __init__(self, config: CountDqn, setting: Setting) -> None:
+        self._by_action = config.preset != "textbook"
         self._retina = setting.retina
-        self._update_every = recipe.update_every
+        self._update_every = config.update_every
         heads = setting.problem.actions if self._by_action else 1
-        sizes = recipe.layer_sizes(setting.retina.size, heads)
+        sizes = config.layer_sizes(setting.retina.size, heads)
         self._network = HeadedMlp(setting.stack, sizes, heads, last_sd=0.3)
-        self.optimisers = self._network.optimisers(recipe.novelty_rate)
+        self.optimisers = self._network.optimisers(config.novelty_rate)
 
     def read(self, seen: Tensor, steps: Tensor) -> list[Tensor]:
         before = self._log_density(seen, steps).clamp(max=_MOST_LIKELY)

@@ -8,10 +8,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from torch import Tensor
 
+from gridexplore.agents.deep.config import WAVES
 from gridexplore.agents.deep.networks import Stack
-from gridexplore.agents.deep.recipe import WAVES
-from gridexplore.world.problem import Problem
-from gridexplore.world.senses import PICTURE_PIXELS, Observation, Senses
+from gridexplore.world.observations import PICTURE_PIXELS, Observations
+from gridexplore.world.problem import Observation
 
 _FREQUENCY = 2.0  # in radians a cell: neighbouring cells share a seventh of their features
 _STRIDE = 1_000_003
@@ -20,20 +20,20 @@ _STRIDE = 1_000_003
 class Retina:
     """Inputs have a length of about 1 for every kind of observation, so that one set of defaults suits all."""
 
-    def __init__(self, observation: Observation, problems: Sequence[Problem], stack: Stack) -> None:
-        self._states = torch.arange(problems[0].states, device=stack.device)
-        self._seeds = torch.arange(len(problems), device=stack.device)[:, None]
+    def __init__(self, observation: Observation, observations: Sequence[Observations], stack: Stack) -> None:
+        self._states = torch.arange(observations[0].states, device=stack.device)
+        self._seeds = torch.arange(len(observations), device=stack.device)[:, None]
         self._table: Tensor | None = None  # [seed, state, input]
         self._pixels: Tensor | None = None
-        self.size = problems[0].states
+        self.size = observations[0].states
         if observation != "one-hot":
             encode = _waves if observation == "coordinates" else _changing_pixels
-            tables = [encode(problem.senses, rng) for problem, rng in zip(problems, stack.rngs, strict=True)]
+            tables = [encode(each, rng) for each, rng in zip(observations, stack.rngs, strict=True)]
             self._table = torch.from_numpy(np.stack(tables)).to(stack.device)
             self.size = self._table.shape[-1]
-        if problems[0].senses.has_television:
+        if "tv" in observations[0].shapes:
             self._pixels = 2 ** torch.arange(PICTURE_PIXELS, device=stack.device)
-            self._at_screen = torch.from_numpy(np.stack([p.senses.at_screen for p in problems])).to(
+            self._at_screen = torch.from_numpy(np.stack([each.at_screen for each in observations])).to(
                 stack.device
             )
             self.size += PICTURE_PIXELS
@@ -68,16 +68,16 @@ class Retina:
         return self(states, lot * at_screen), count * (1 + at_screen * (2**PICTURE_PIXELS - 1))
 
 
-def _waves(senses: Senses, rng: Generator) -> NDArray[np.float32]:
+def _waves(observations: Observations, rng: Generator) -> NDArray[np.float32]:
     """Random Fourier features (Rahimi and Recht 2007). On bare coordinates, a small network blurs near cells."""
-    coordinates = senses.coordinates()
+    coordinates = observations.coordinates()
     angles = coordinates @ rng.normal(0, _FREQUENCY, (coordinates.shape[1], WAVES))
     return np.hstack([np.sin(angles), np.cos(angles)], dtype=np.float32) / np.float32(WAVES**0.5)
 
 
-def _changing_pixels(senses: Senses, rng: Generator) -> NDArray[np.float32]:
+def _changing_pixels(observations: Observations, rng: Generator) -> NDArray[np.float32]:
     """The image less its still background, which would drown out the agent's one pixel."""
-    images = senses.images()
+    images = observations.images()
     pixels = images.reshape(len(images), -1)
     changing = np.ptp(pixels, axis=0) > 0
     if not changing.any():

@@ -19,17 +19,17 @@ _STATE_PACE = 0.15  # the error of a state fades over some tens of visits
 class Rnd(Novelty):
     """The first head of outputs is the state's, and each action has one of the others."""
 
-    def __init__(self, recipe: RndDqn, setting: Setting) -> None:
-        self._textbook = recipe.preset == "textbook"
+    def __init__(self, config: RndDqn, setting: Setting) -> None:
+        self._textbook = config.preset == "textbook"
         stack, heads = setting.stack, 1 if self._textbook else 1 + setting.problem.actions
-        sizes = recipe.layer_sizes(setting.retina.size, RND_OUTPUTS * heads)
+        sizes = config.layer_sizes(setting.retina.size, RND_OUTPUTS * heads)
         # With targets of ±1, whatever is unseen has an error near 1, and never a lucky 0.
         self._fixed = Frozen(random_mlp(stack, sizes, 1.0), finish=Tensor.sign)
         self._predictor = HeadedMlp(stack, sizes, heads, last_sd=0.25)
-        self.optimisers = self._predictor.optimisers(recipe.novelty_rate)
+        self.optimisers = self._predictor.optimisers(config.novelty_rate)
         # The state's head learns from each step once, while it is new, so its error follows the count.
-        self._pace = torch.zeros(len(stack.rngs), recipe.batch, heads, device=stack.device)
-        self._pace[:, : recipe.update_every, 0] = _STATE_PACE
+        self._pace = torch.zeros(len(stack.rngs), config.batch, heads, device=stack.device)
+        self._pace[:, : config.update_every, 0] = _STATE_PACE
         self._mean_by_head = torch.full((RND_OUTPUTS,), 1 / RND_OUTPUTS, device=stack.device)
 
     def read(self, seen: Tensor, steps: Tensor) -> list[Tensor]:

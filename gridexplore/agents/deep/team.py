@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from gridexplore.agents.deep.adam import descend
+from gridexplore.agents.deep.config import NeuralConfig
 from gridexplore.agents.deep.launch import Launcher
 from gridexplore.agents.deep.learner import Lesson, Setting
 from gridexplore.agents.deep.member import Member
 from gridexplore.agents.deep.networks import Stack
-from gridexplore.agents.deep.recipe import NeuralRecipe
 from gridexplore.agents.deep.replay import Replay, Transition
 from gridexplore.agents.deep.retina import Retina
-from gridexplore.arrays import Floats
+from gridexplore.support.arrays import Floats
+from gridexplore.world.observations import Observations
 from gridexplore.world.problem import Problem
 
 
@@ -24,27 +25,32 @@ class Team:
     """Each step is `look`, then every member's `act` and `learn`, then `learn`."""
 
     def __init__(
-        self, recipe: NeuralRecipe, device: str, problems: Sequence[Problem], rngs: Sequence[Generator]
+        self,
+        config: NeuralConfig,
+        device: str,
+        problem: Problem,
+        observations: Sequence[Observations],
+        rngs: Sequence[Generator],
     ) -> None:
         torch.set_num_threads(1)  # more only slow networks this small, and would change the order of sums
         seeds, stack = len(rngs), Stack(rngs, device)
-        self._recipe = recipe
-        self._setting = Setting(problems[0], stack, Retina(recipe.observation, problems, stack))
+        self._config = config
+        self._setting = Setting(problem, stack, Retina(config.observation, observations, stack))
         self._replay = Replay(
-            recipe.replay_rows(problems[0]), recipe.recency, recipe.priority * (problems[0].horizon - 1), rngs
+            config.replay_rows(problem), config.recency, config.priority * (problem.horizon - 1), rngs
         )
-        self.learner = recipe.build_learner(self._setting)
+        self.learner = config.build_learner(self._setting)
         self.members = [
-            Member(self, index, self.learner.chooser(rng), problem.senses.television(rng), rng)
-            for index, (problem, rng) in enumerate(zip(problems, rngs, strict=True))
+            Member(self, index, self.learner.chooser(rng), each.television(rng), rng)
+            for index, (each, rng) in enumerate(zip(observations, rngs, strict=True))
         ]
         self.reader = Launcher(self._read, [(seeds, 1)] * 3, device)
-        rows = seeds, recipe.batch
+        rows = seeds, config.batch
         shapes = [(*rows, len(Transition._fields)), rows, rows, (seeds, 1), (seeds, 1), ()]
         self.updater = Launcher(self._update, shapes, device)
         self.reward_unit = self._setting.reward_unit
         self._loss_weights = self.updater.inputs[2]
-        self._loss_weights[:] = 1 / recipe.batch
+        self._loss_weights[:] = 1 / config.batch
         self._looked_at: Sequence[int] = ()
         self._survey: NDArray[np.float32] | None = None
 
@@ -62,7 +68,7 @@ class Team:
             [member.last for member in self.members], [i for i, m in enumerate(self.members) if m.discovered]
         )
         self._looked_at, self._survey = (), None
-        updates, waiting = divmod(self._replay.added, self._recipe.update_every)
+        updates, waiting = divmod(self._replay.added, self._config.update_every)
         if not waiting:
             transitions, weights, _, beta, steps, number = self.updater.inputs
             self._replay.sample(transitions, weights, even=self.learner.needs_even_weights)
@@ -86,8 +92,8 @@ class Team:
 
     def _read_every_state(self) -> NDArray[np.float32]:
         states, pieces = range(self._setting.problem.states), []
-        for first in states[:: self._recipe.batch]:  # in pieces, so as to take no more memory than an update
-            some = states[first : first + self._recipe.batch]
+        for first in states[:: self._config.batch]:  # in pieces, so as to take no more memory than an update
+            some = states[first : first + self._config.batch]
             inputs = np.empty((3, len(self.members), len(some)), np.float32)
             inputs[0], inputs[2] = some, [[member.steps] for member in self.members]
             inputs[1] = [[member.television.picture(state) for state in some] for member in self.members]

@@ -5,13 +5,13 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gridexplore.agents.bandit.arms import ArmsAgent, bandit_objection
+from gridexplore.agents.bandit.arms import ArmsAgent, bandit_unsupported_reason
 from gridexplore.agents.choosing import greedy_policy
+from gridexplore.agents.config import AgentConfig
 from gridexplore.agents.linear.ridge import Ridge, add_target, blank_ridge, combine, observe, ridge_bytes
-from gridexplore.agents.recipe import Recipe
-from gridexplore.arrays import Floats
-from gridexplore.jit import method
-from gridexplore.options import NonNegative, doc
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import method
+from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 
@@ -48,12 +48,12 @@ class LinearArmsAgent(ArmsAgent[Regression]):
         )
 
 
-class LinearArmsRecipe(Recipe, frozen=True, kw_only=True):
+class LinearArmsConfig(AgentConfig, frozen=True, kw_only=True):
     c: Annotated[NonNegative, doc("Multiplies β, the width of the intervals")] = 1.0
 
-    def objection(self, problem: Problem) -> str | None:
+    def unsupported_reason(self, problem: Problem) -> str | None:
         featureless = "it needs features, and this level has none" if problem.features is None else None
-        return bandit_objection(problem) or featureless
+        return bandit_unsupported_reason(problem) or featureless
 
     def table_bytes(self, problem: Problem) -> int:
         assert problem.features is not None

@@ -10,8 +10,8 @@ import numpy as np
 
 from gridexplore.agents.linear.ridge import Ridge, add_target, blank_ridge, combine, observe, ridge_bytes
 from gridexplore.agents.tabular.planning import Plan, backward_pass
-from gridexplore.arrays import Floats
-from gridexplore.jit import kernel, method
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import kernel, method
 from gridexplore.world.problem import Problem
 
 _REWARD, _REWARD_SQUARED, _FIRST_STATE = range(3)

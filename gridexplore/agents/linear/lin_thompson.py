@@ -4,11 +4,11 @@ import math
 
 from numpy.random import Generator
 
-from gridexplore.agents.linear.arms import LinearArmsAgent, LinearArmsRecipe
+from gridexplore.agents.linear.arms import LinearArmsAgent, LinearArmsConfig
 from gridexplore.agents.linear.ridge import combine, dot
 from gridexplore.agents.protocol import Layers
-from gridexplore.arrays import Floats
-from gridexplore.jit import jitable, method
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import jitable, method
 from gridexplore.world.problem import Problem
 
 
@@ -42,7 +42,7 @@ class LinThompsonAgent(LinearArmsAgent):
         return self.sampling_layers(self.widths())
 
 
-class LinThompson(LinearArmsRecipe, frozen=True, kw_only=True):
+class LinThompson(LinearArmsConfig, frozen=True, kw_only=True):
     """The best arm under one draw of the linear model's weights."""
 
     def build(self, problem: Problem, rng: Generator) -> LinThompsonAgent:

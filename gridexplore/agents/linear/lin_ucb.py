@@ -4,8 +4,8 @@ import math
 
 from numpy.random import Generator
 
-from gridexplore.agents.linear.arms import LinearArmsAgent, LinearArmsRecipe
-from gridexplore.jit import method
+from gridexplore.agents.linear.arms import LinearArmsAgent, LinearArmsConfig
+from gridexplore.support.jit import method
 from gridexplore.world.problem import Problem
 
 
@@ -19,7 +19,7 @@ class LinUcbAgent(LinearArmsAgent):
             self.score[context, arm] = self.estimate[context, arm] + width
 
 
-class LinUcb(LinearArmsRecipe, frozen=True, kw_only=True):
+class LinUcb(LinearArmsConfig, frozen=True, kw_only=True):
     """UCB on a linear model, so that each pull narrows every similar arm's bound."""
 
     def build(self, problem: Problem, rng: Generator) -> LinUcbAgent:

@@ -16,9 +16,9 @@ from gridexplore.agents.protocol import Layers
 from gridexplore.agents.tabular.planner import Planner
 from gridexplore.agents.tabular.planning import state_q
 from gridexplore.agents.tabular.ucb_vi import Optimism, UcbVi, set_bonuses
-from gridexplore.arrays import Floats
-from gridexplore.jit import jitable, method
-from gridexplore.options import Positive, doc
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import jitable, method
+from gridexplore.support.options import Positive, doc
 from gridexplore.world.problem import Problem
 
 # No action's weight falls below e⁻²⁰ of the best's, so one that turns out well can come back.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridexplore.arrays import Floats
-from gridexplore.jit import jitable
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import jitable
 
 
 class Ridge(NamedTuple):

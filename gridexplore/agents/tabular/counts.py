@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridexplore.agents.tabular.planning import Plan, backward_pass
-from gridexplore.arrays import Floats, Indices, Ints
-from gridexplore.jit import kernel, method
+from gridexplore.support.arrays import Floats, Indices, Ints
+from gridexplore.support.jit import kernel, method
 from gridexplore.world.problem import Problem
 
 _SLOTS_AT_ONCE = 4

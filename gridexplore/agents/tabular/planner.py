@@ -9,8 +9,8 @@ from numpy.random import Generator
 from gridexplore.agents.choosing import greedy_choice, greedy_policy
 from gridexplore.agents.protocol import Layers
 from gridexplore.agents.tabular.planning import Model, Plan, all_q, blank_plan, state_q
-from gridexplore.arrays import Floats, Ints
-from gridexplore.jit import jitable, method
+from gridexplore.support.arrays import Floats, Ints
+from gridexplore.support.jit import jitable, method
 from gridexplore.world.problem import Problem
 
 Own = TypeVar("Own")

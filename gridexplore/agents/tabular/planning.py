@@ -15,8 +15,8 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from gridexplore.agents.choosing import largest
-from gridexplore.arrays import Floats
-from gridexplore.jit import jitable
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import jitable
 from gridexplore.world.problem import Problem
 
 # With time to spare every action ties, and the agent would dawdle. A discount that costs this share of

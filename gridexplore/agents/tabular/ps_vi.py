@@ -12,12 +12,12 @@ from typing import Annotated, NamedTuple
 
 from numpy.random import Generator
 
+from gridexplore.agents.config import AgentConfig, Preset
 from gridexplore.agents.protocol import Layers
-from gridexplore.agents.recipe import Preset, Recipe
 from gridexplore.agents.tabular.counts import blank_counts
 from gridexplore.agents.tabular.planner import Planner, imagined_tries, neglect, planner_bytes
-from gridexplore.jit import method
-from gridexplore.options import NonNegative, doc
+from gridexplore.support.jit import method
+from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 
@@ -56,7 +56,7 @@ class PsViAgent(Planner[Noise]):
         return self.layers_with("noise", step)
 
 
-class PsVi(Recipe, frozen=True, kw_only=True):
+class PsVi(AgentConfig, frozen=True, kw_only=True):
     """Plans before each episode with noise on its values, more where it knows less."""
 
     c: Annotated[NonNegative, doc("Multiplies the noise's variance")] = 1.0

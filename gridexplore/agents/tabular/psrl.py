@@ -12,12 +12,12 @@ import numpy as np
 from msgspec import Meta
 from numpy.random import Generator
 
+from gridexplore.agents.config import AgentConfig
 from gridexplore.agents.protocol import Layers
-from gridexplore.agents.recipe import Recipe
 from gridexplore.agents.tabular.counts import CountModel, blank_counts
 from gridexplore.agents.tabular.planner import Planner, neglect, planner_bytes
-from gridexplore.jit import jitable, method
-from gridexplore.options import Positive, doc
+from gridexplore.support.jit import jitable, method
+from gridexplore.support.options import Positive, doc
 from gridexplore.world.problem import Problem
 
 
@@ -65,7 +65,7 @@ class PsrlAgent(Planner[Posterior]):
         return self.layers_with("noise", step)
 
 
-class Psrl(Recipe, frozen=True, kw_only=True):
+class Psrl(AgentConfig, frozen=True, kw_only=True):
     """Draws a whole world from its posterior before each episode, and acts as if that were true."""
 
     prior: Annotated[Positive, doc("The Dirichlet mass on the unknown state")] = 0.15

@@ -10,11 +10,11 @@ from msgspec import Meta
 from numpy.random import Generator
 
 from gridexplore.agents.choosing import epsilon_greedy_choice, greedy_policy, largest
-from gridexplore.agents.epsilon import Epsilon, EpsilonRecipe
+from gridexplore.agents.epsilon import Epsilon, EpsilonConfig
 from gridexplore.agents.protocol import Layers
-from gridexplore.arrays import Floats, Ints
-from gridexplore.jit import method
-from gridexplore.options import Probability, doc
+from gridexplore.support.arrays import Floats, Ints
+from gridexplore.support.jit import method
+from gridexplore.support.options import Probability, doc
 from gridexplore.world.problem import Problem
 
 
@@ -50,7 +50,7 @@ class QLearningAgent(NamedTuple):
         return greedy_policy(self.q)
 
 
-class QLearning(EpsilonRecipe, frozen=True, kw_only=True):
+class QLearning(EpsilonConfig, frozen=True, kw_only=True):
     """Learns the greedy policy's values from single steps, and explores by chance."""
 
     alpha: Annotated[float, Meta(gt=0, le=1), doc("α, the step size")] = 0.2

@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from gridexplore.agents.choosing import epsilon_greedy_choice
 from gridexplore.agents.tabular.q_learning import QLearning, QLearningAgent
-from gridexplore.jit import method
+from gridexplore.support.jit import method
 from gridexplore.world.problem import Problem
 
 

@@ -16,13 +16,13 @@ import numpy as np
 from numpy.random import Generator
 
 from gridexplore.agents.choosing import greedy_choice, greedy_policy, largest
+from gridexplore.agents.config import ConfidentConfig
 from gridexplore.agents.protocol import Agent, Layers
-from gridexplore.agents.recipe import ConfidentRecipe
 from gridexplore.agents.tabular.planner import neglect
 from gridexplore.agents.tabular.planning import Values
-from gridexplore.arrays import Floats, Ints
-from gridexplore.jit import jitable, method
-from gridexplore.options import NonNegative, doc
+from gridexplore.support.arrays import Floats, Ints
+from gridexplore.support.jit import jitable, method
+from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 _SEVERAL = -1
@@ -137,7 +137,7 @@ class PrintedUcbQAgent(NamedTuple):
         return greedy_policy(np.where(self.tries > 0, self.q, -np.inf))
 
 
-class UcbQ(ConfidentRecipe, frozen=True, kw_only=True):
+class UcbQ(ConfidentConfig, frozen=True, kw_only=True):
     """Q-learning from optimistic values, with a bonus for little-tried actions and no model of the map."""
 
     c: Annotated[NonNegative, doc("Multiplies the bonus")] = 1.0

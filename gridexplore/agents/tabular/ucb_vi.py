@@ -14,12 +14,12 @@ from typing import Annotated, NamedTuple
 
 from numpy.random import Generator
 
-from gridexplore.agents.recipe import ConfidentRecipe
+from gridexplore.agents.config import ConfidentConfig
 from gridexplore.agents.tabular.counts import blank_counts
 from gridexplore.agents.tabular.planner import Planner, imagined_tries, neglect, planner_bytes
 from gridexplore.agents.tabular.planning import Model, Plan
-from gridexplore.jit import jitable, method
-from gridexplore.options import NonNegative, doc
+from gridexplore.support.jit import jitable, method
+from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 
@@ -64,7 +64,7 @@ class UcbViAgent(Planner[Optimism]):
         self.model.solve(self.plan, 0)
 
 
-class UcbVi(ConfidentRecipe, frozen=True, kw_only=True):
+class UcbVi(ConfidentConfig, frozen=True, kw_only=True):
     """Plans before each episode as if whatever it knows little about were as good as can be."""
 
     c: Annotated[NonNegative, doc("Multiplies the bonus")] = 1.0

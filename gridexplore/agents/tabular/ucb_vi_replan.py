@@ -8,11 +8,11 @@ from typing import Annotated
 
 from numpy.random import Generator
 
-from gridexplore.agents.recipe import Recipe
+from gridexplore.agents.config import AgentConfig
 from gridexplore.agents.tabular.planner import planner_bytes, record_step
 from gridexplore.agents.tabular.ucb_vi import UcbVi, UcbViAgent, set_bonuses
-from gridexplore.jit import method
-from gridexplore.options import NonNegative, doc
+from gridexplore.support.jit import method
+from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 
@@ -28,7 +28,7 @@ class ReplanningAgent(UcbViAgent):
         return None
 
 
-class UcbViReplan(Recipe, frozen=True, kw_only=True):
+class UcbViReplan(AgentConfig, frozen=True, kw_only=True):
     """UCB-VI that changes its plan as soon as it has learned something."""
 
     c: Annotated[NonNegative, doc("Multiplies the bonus")] = 1.0

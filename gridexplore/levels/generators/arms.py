@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
-from gridexplore import limits
 from gridexplore.levels.bandit import Bandit, LinearBandit, LinearContextualBandit
 from gridexplore.levels.kind import Generated
-from gridexplore.options import NonNegative, Probability, Seed, doc
+from gridexplore.support import limits
+from gridexplore.support.options import NonNegative, Probability, Seed, doc
 
 ArmCount = Annotated[int, Meta(ge=2, le=10_000, description="The number of arms")]
 Deviation = Annotated[NonNegative, doc("The deviation of the Gaussian noise")]

@@ -10,7 +10,7 @@ from gridexplore.errors import FieldError
 from gridexplore.levels.grid import Grid, GridHorizon, Slip, StepReward
 from gridexplore.levels.kind import Generated
 from gridexplore.levels.tiles import TileRule
-from gridexplore.options import Probability, doc
+from gridexplore.support.options import Probability, doc
 
 Chars = NDArray[np.str_]
 Size = Annotated[int, Meta(ge=3, le=700, description="Rows and columns")]

@@ -8,7 +8,7 @@ from msgspec import Meta
 from gridexplore.errors import FieldError
 from gridexplore.levels.kind import Generated, Horizon
 from gridexplore.levels.mdp import LinearMdp
-from gridexplore.options import doc
+from gridexplore.support.options import doc
 
 
 class LowRank(Generated, frozen=True, kw_only=True):

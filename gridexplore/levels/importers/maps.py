@@ -11,9 +11,9 @@ import tokenize
 from itertools import pairwise
 from typing import NamedTuple
 
-from gridexplore import limits
 from gridexplore.errors import FieldError, InputError
 from gridexplore.levels.tiles import WALL, trim
+from gridexplore.support import limits
 
 _MOVINGAI_HEADER = re.compile(r"(?i)\s*(?:(?:type|height|width)[ \t]+\S+\s+)+map[ \t]*\n")
 # Here G and S are kinds of ground, and water cannot be entered from land.

@@ -13,7 +13,7 @@ from gridexplore.experiments.bench import Bench
 from gridexplore.experiments.report import Report
 from gridexplore.experiments.task import StoppedError
 from gridexplore.runs.run import curve_marks
-from gridexplore.tables import plain_table, short_number
+from gridexplore.support.tables import plain_table, short_number
 from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.widgets.bars import Timeline, TitleBar
 from gridexplore.tui.widgets.regret_plot import RegretPlot

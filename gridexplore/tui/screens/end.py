@@ -8,14 +8,14 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from gridexplore.campaign.attempt import PLAYER, Attempt, Standing
-from gridexplore.campaign.challenge import Challenge
-from gridexplore.campaign.lessons import lesson_after
-from gridexplore.campaign.scores import Score, save_score
 from gridexplore.errors import InputError
-from gridexplore.replays.file import ReplaySaver
-from gridexplore.replays.shelf import new_replay_path
-from gridexplore.tables import short_number
+from gridexplore.game.attempt import PLAYER, Attempt, Standing
+from gridexplore.game.challenge import Challenge
+from gridexplore.game.lessons import lesson_after
+from gridexplore.game.scores import Score, save_score
+from gridexplore.recording.file import ReplaySaver
+from gridexplore.recording.library import new_replay_path
+from gridexplore.support.tables import short_number
 from gridexplore.tui.ink import shorten
 from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.screens.replay import ReplayScreen
@@ -142,10 +142,10 @@ class EndScreen(AppScreen):
 
     def _draw(self) -> None:
         """A bandit gets a panel for each of a few contexts."""
-        moment, states = self.attempt.moment(), self.attempt.level.world.states
+        snapshot, states = self.attempt.snapshot(), self.attempt.level.world.states
         contexts = range(self._first_context, min(self._first_context + _CONTEXTS_AT_ONCE, states))
-        moments = [moment._replace(agent="", state=context) for context in contexts]
-        self.query_one(Stage).show(self._view, moments if self._view.is_arms and states > 1 else [moment])
+        snapshots = [snapshot._replace(agent="", state=context) for context in contexts]
+        self.query_one(Stage).show(self._view, snapshots if self._view.is_arms and states > 1 else [snapshot])
 
     def action_context(self) -> None:
         later = self._first_context + _CONTEXTS_AT_ONCE

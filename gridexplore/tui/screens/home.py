@@ -9,11 +9,11 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import OptionList, Static, Tab, Tabs
 
-from gridexplore.campaign.challenge import Challenge
-from gridexplore.campaign.lessons import Lesson
 from gridexplore.errors import InputError
+from gridexplore.game.challenge import Challenge
+from gridexplore.game.lessons import Lesson
 from gridexplore.levels.level import Level
-from gridexplore.replays.lineup import Lineup
+from gridexplore.runs.lineup import Lineup
 from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.shelves import SHELVES, Item, Preview, items_on, preview_of, star_total
 from gridexplore.tui.widgets.bars import TitleBar
@@ -129,7 +129,7 @@ class HomeScreen(AppScreen):
         self.preview = result
         parts = plain(result.title, "bold $primary"), plain(result.text), plain(result.facts, "$text-muted")
         about.update(Content("\n").join(part for part in parts if part))
-        stage.show(result.view, result.moments)
+        stage.show(result.view, result.snapshots)
 
     def action_shelf(self, change: int) -> None:
         self._show_shelf(SHELVES[(SHELVES.index(self.shelf) + change) % len(SHELVES)])
@@ -159,7 +159,7 @@ class HomeScreen(AppScreen):
         return preview.view.level, item.subject if isinstance(item.subject, Lesson) else None
 
     def action_open(self) -> None:
-        from gridexplore.replays.file import read_replay
+        from gridexplore.recording.file import read_replay
         from gridexplore.tui.screens.play import PlayScreen
         from gridexplore.tui.screens.replay import ReplayScreen
 

@@ -10,11 +10,11 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, Label, Select, Static
 
-from gridexplore import limits
-from gridexplore.agents.registry import AGENTS, agents_for, recipe_type, summary, usual_agents
+from gridexplore.agents.registry import AGENTS, agents_for, config_type, summary, usual_agents
 from gridexplore.errors import InputError
-from gridexplore.options import describe_options, split_options
-from gridexplore.replays.lineup import Lineup
+from gridexplore.runs.lineup import Lineup
+from gridexplore.support import limits
+from gridexplore.support.options import describe_options, split_options
 from gridexplore.tui.screens.base import plain
 
 
@@ -73,7 +73,7 @@ class LineupScreen(ModalScreen[Lineup | None]):
             lines = [Content.styled(summary(name), "bold")]
             lines += [
                 Content.assemble((option.setting, "$accent"), "  ", option.full_help)
-                for option in describe_options(recipe_type(name))
+                for option in describe_options(config_type(name))
             ]
         self.query_one("#about", Static).update(Content("\n").join(lines))
 

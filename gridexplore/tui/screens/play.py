@@ -12,18 +12,18 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from gridexplore.campaign.attempt import Attempt, Hint
-from gridexplore.campaign.challenge import Challenge
 from gridexplore.errors import InputError
-from gridexplore.replays.file import ReplaySaver
-from gridexplore.replays.shelf import next_take
+from gridexplore.game.attempt import Attempt, Hint
+from gridexplore.game.challenge import Challenge
+from gridexplore.recording.file import ReplaySaver
+from gridexplore.recording.library import next_take
+from gridexplore.rendering.reasons import why
 from gridexplore.tui.commentary import action_name, context_now, controls, describe_step, tally
 from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.screens.end import EndScreen
 from gridexplore.tui.widgets.bars import TitleBar, recording_sign
 from gridexplore.tui.widgets.panels import View
 from gridexplore.tui.widgets.stage import Stage
-from gridexplore.views.reasons import why
 
 _DIRECTIONS = {
     key: way
@@ -167,7 +167,7 @@ class PlayScreen(AppScreen):
         steps_left = view.level.world.horizon - run.progress.step
         status = f"pull {episode}" if view.is_arms else f"episode {episode} · {steps_left} steps left"
         self.query_one(TitleBar).show(self.challenge.title, recording_sign(self._record), status)
-        self.query_one(Stage).show(view, [self.attempt.moment()])
+        self.query_one(Stage).show(view, [self.attempt.snapshot()])
         context = plain(context_now(view.level.world, run.progress.state), "bold reverse $accent")
         parts = filter(None, [context, plain(tally(view.board, self.attempt))])
         self.query_one("#tally", Static).update(Content("\n").join(parts))
@@ -185,10 +185,10 @@ class PlayScreen(AppScreen):
     def _show_hint(self, hint: Hint | InputError) -> None:
         if isinstance(hint, InputError):
             self.app.tell(str(hint), is_error=True)
-        elif self.attempt and hint.moment.steps == len(self.attempt.steps) + 1:
+        elif self.attempt and hint.snapshot.steps == len(self.attempt.steps) + 1:
             self.hint, action = hint, action_name(self.view.level.world, hint.action)
             advice = plain(f"{hint.agent} would take {action}.", "bold $accent")
-            self.query_one("#hint", Static).update(Content("\n").join([advice, plain(why(hint.moment))]))
+            self.query_one("#hint", Static).update(Content("\n").join([advice, plain(why(hint.snapshot))]))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "repeat" or self.challenge.level.world.horizon > 1

@@ -1,6 +1,6 @@
 """Watching a replay."""
 
-from gridexplore.replays.file import Replay
+from gridexplore.recording.file import Replay
 from gridexplore.tui.screens.viewer import ViewerScreen
 from gridexplore.tui.transport import Source
 

@@ -13,9 +13,10 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from gridexplore.errors import AgentError, InputError
-from gridexplore.files import file_stem
 from gridexplore.levels.level import Level
-from gridexplore.replays.frame import Frame, Moment
+from gridexplore.recording.frame import Frame, Snapshot
+from gridexplore.rendering.layers import layer_names
+from gridexplore.support.files import file_stem
 from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.transport import SPEEDS, Source, Transport
 from gridexplore.tui.widgets.bars import Timeline, TitleBar, recording_sign
@@ -23,7 +24,6 @@ from gridexplore.tui.widgets.inspector import Inspector
 from gridexplore.tui.widgets.panels import View
 from gridexplore.tui.widgets.regret_plot import RegretPlot
 from gridexplore.tui.widgets.stage import Stage
-from gridexplore.views.layers import layer_names
 
 _FRAME_SECONDS = 1 / 40
 _STEP, _SPEED = Binding.Group("step", compact=True), Binding.Group("speed", compact=True)
@@ -83,7 +83,7 @@ class ViewerScreen(AppScreen):
         self.lane = 0
         self.layer_shown: str | None = None  # until the first frame says which there are
         self.shows_visits = len(names) <= 1
-        self.frame = Frame(0, 0, tuple(Moment.before_any_step(level.world, name) for name in names or [""]))
+        self.frame = Frame(0, 0, tuple(Snapshot.before_any_step(level.world, name) for name in names or [""]))
         self._open_source = open_source
         self._rate = _RateMeter()
 
@@ -101,8 +101,8 @@ class ViewerScreen(AppScreen):
 
     def on_mount(self) -> None:
         wide = self.app.size.width >= 150
-        self.shows_visits |= wide and len(self.frame.moments) == 2
-        self.inspector.display = wide or (len(self.frame.moments) == 1 and self.app.size.width >= 80)
+        self.shows_visits |= wide and len(self.frame.snapshots) == 2
+        self.inspector.display = wide or (len(self.frame.snapshots) == 1 and self.app.size.width >= 80)
         self.trouble.display = False
         self.transport = Transport(self._open_source, speed=15 if self.view.is_arms else 200)
         self.app.closers.add(self.transport.close)
@@ -128,7 +128,8 @@ class ViewerScreen(AppScreen):
             self.layer_shown = self.layer_shown or layer_names(self.frame)[0]
             self._draw()
             self.plot.show(
-                [(moment.agent, moment.curve) for moment in self.frame.moments], unit=self.view.board.unit
+                [(snapshot.agent, snapshot.curve) for snapshot in self.frame.snapshots],
+                unit=self.view.board.unit,
             )
         else:
             self._draw_status()
@@ -145,11 +146,11 @@ class ViewerScreen(AppScreen):
     def _draw(self) -> None:
         beside = ["visits"] * (self.shows_visits and not self.view.is_arms)
         self.view.layers = list(dict.fromkeys([*beside, self.layer_shown])) if self.layer_shown else []
-        self.stage.selected = self.lane if self.inspector.display and len(self.frame.moments) > 1 else None
-        self.stage.alone = self.size.width - 32 < 34 * len(self.frame.moments)  # beside the inspector
-        self.stage.show(self.view, self.frame.moments)
+        self.stage.selected = self.lane if self.inspector.display and len(self.frame.snapshots) > 1 else None
+        self.stage.alone = self.size.width - 32 < 34 * len(self.frame.snapshots)  # beside the inspector
+        self.stage.show(self.view, self.frame.snapshots)
         if self.inspector.display and self.transport.frame:
-            self.inspector.show(self.view, self.frame.moments[self.lane], self.lane)
+            self.inspector.show(self.view, self.frame.snapshots[self.lane], self.lane)
         self._draw_status()
 
     def _draw_status(self) -> None:
@@ -161,7 +162,7 @@ class ViewerScreen(AppScreen):
             details.append(f"on {transport.source.device}")
         if view.inventory is not None and not view.is_arms:
             details.insert(0, f"holding {view.board.inventory_name(view.inventory)}")
-        if plan := frame.moments[0].plan:
+        if plan := frame.snapshots[0].plan:
             details.insert(0, f"plan for step {plan.step + 1}")
         status = "stopped" if transport.error else "getting ready…"
         if transport.source and transport.frame:
@@ -178,7 +179,7 @@ class ViewerScreen(AppScreen):
         if transport.paused:
             return f"{rewound}paused"
         if transport.speed == math.inf:
-            return f"{rewound}flat out, {self._rate.of(max(m.steps for m in self.frame.moments)):,.0f}/s ►"
+            return f"{rewound}flat out, {self._rate.of(max(m.steps for m in self.frame.snapshots)):,.0f}/s ►"
         return f"{rewound}{transport.speed:,} steps/s ►"
 
     def on_stage_picked(self, event: Stage.Picked) -> None:
@@ -189,7 +190,7 @@ class ViewerScreen(AppScreen):
         self.transport.send(partial(self.transport.go_to, event.share))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "lane" or parameters[0] in range(len(self.frame.moments))
+        return action != "lane" or parameters[0] in range(len(self.frame.snapshots))
 
     def action_pause(self) -> None:
         transport = self.transport
@@ -237,7 +238,7 @@ class ViewerScreen(AppScreen):
     def action_inventory(self) -> None:
         """Through those that some agent has held, and back to all of them."""
         view = self.view
-        states = np.flatnonzero(sum(moment.visits for moment in self.frame.moments).any(axis=1))  # type: ignore[union-attr]
+        states = np.flatnonzero(sum(snapshot.visits for snapshot in self.frame.snapshots).any(axis=1))  # type: ignore[union-attr]
         held = states if view.is_arms else np.unique(view.board.inventory[states])
         later = [number for number in held.tolist() if view.inventory is None or number > view.inventory]
         view.inventory = later[0] if later and len(held) > 1 else None
@@ -248,12 +249,12 @@ class ViewerScreen(AppScreen):
         self._draw()
 
     def action_cursor(self, down: int, right: int) -> None:
-        view, moment = self.view, self.frame.moments[self.lane]
+        view, snapshot = self.view, self.frame.snapshots[self.lane]
         if view.cursor is None:
             here = (
-                (moment.last.action if moment.last else 0, 0)
+                (snapshot.last.action if snapshot.last else 0, 0)
                 if view.is_arms
-                else view.board.cell_of(moment.state)
+                else view.board.cell_of(snapshot.state)
             )
             view.cursor = here or (0, 0)
         else:
@@ -278,7 +279,7 @@ class ViewerScreen(AppScreen):
         self.transport.send(self._write_gif)
 
     def _write_gif(self) -> None:
-        from gridexplore.views.gif import write_gif
+        from gridexplore.rendering.gif import write_gif
 
         path = Path(f"{file_stem(self.view.level.name)}_{time.strftime('%Y-%m-%d_%H%M%S')}.gif")
         write_gif(self.view.level, self.transport.playhead(), path)

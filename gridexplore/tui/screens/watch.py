@@ -5,12 +5,13 @@ from pathlib import Path
 
 from textual.binding import Binding
 
-from gridexplore import limits
 from gridexplore.agents.deep.devices import resolve_device
-from gridexplore.replays.file import ReplaySaver
-from gridexplore.replays.lineup import Lineup
-from gridexplore.replays.race import Race, blank_recording
-from gridexplore.replays.shelf import new_replay_path, next_take
+from gridexplore.recording.file import ReplaySaver
+from gridexplore.recording.library import new_replay_path, next_take
+from gridexplore.runs.lineup import Lineup
+from gridexplore.runs.race import Race
+from gridexplore.runs.record import create_recording
+from gridexplore.support import limits
 from gridexplore.tui.screens.viewer import ViewerScreen
 from gridexplore.tui.transport import Source
 
@@ -54,9 +55,9 @@ class WatchScreen(ViewerScreen):
 
     def _start_race(self) -> Source:
         lineup, choices = self.lineup, self.lineup.choices()
-        device = resolve_device(lineup.device) if any(choice.recipe.neural for choice in choices) else ""
+        device = resolve_device(lineup.device) if any(choice.config.neural for choice in choices) else ""
         recording = (
-            blank_recording(lineup.level, choices, lineup.episodes, lineup.seed) if self._record else None
+            create_recording(lineup.level, choices, lineup.episodes, lineup.seed) if self._record else None
         )
         saver = ReplaySaver(self._record, recording, overwrite=True) if self._record and recording else None
         race = Race(lineup, choices, recording)
@@ -83,7 +84,7 @@ class WatchScreen(ViewerScreen):
     def action_agents(self) -> None:
         from gridexplore.tui.screens.lineup import LineupScreen
 
-        agents = [moment.agent for moment in self.frame.moments if moment.agent]
+        agents = [snapshot.agent for snapshot in self.frame.snapshots if snapshot.agent]
         self.app.push_screen(LineupScreen(dataclasses.replace(self.lineup, agents=agents)), self._restart)
 
     def action_plan_step(self, change: int) -> None:

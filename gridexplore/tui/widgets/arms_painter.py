@@ -6,10 +6,10 @@ import numpy as np
 from rich.segment import Segment
 from rich.style import Style
 
-from gridexplore.arrays import Floats, Ints
-from gridexplore.tables import short_number
+from gridexplore.rendering.layers import Scale
+from gridexplore.support.arrays import Floats, Ints
+from gridexplore.support.tables import short_number
 from gridexplore.tui.ink import Ink, Line
-from gridexplore.views.layers import Scale
 
 _HEIGHTS = " ▁▂▃▄▅▆▇█"
 _ROOM_FOR_NUMBERS = 21  # columns, besides those of an arm's number and count

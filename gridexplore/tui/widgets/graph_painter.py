@@ -6,10 +6,10 @@ import numpy as np
 from rich.segment import Segment
 from rich.style import Style
 
-from gridexplore.arrays import Floats
-from gridexplore.tables import short_number
+from gridexplore.rendering.board import Paint, Picture
+from gridexplore.support.arrays import Floats
+from gridexplore.support.tables import short_number
 from gridexplore.tui.ink import Ink, Line, shorten
-from gridexplore.views.board import Paint, Picture
 from gridexplore.world.model import World
 
 _NARROWEST, _WIDEST, _LINK = 4, 14, 1

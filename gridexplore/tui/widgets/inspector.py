@@ -6,23 +6,23 @@ import numpy as np
 from rich.segment import Segment
 from rich.style import Style
 
-from gridexplore.replays.frame import Moment
-from gridexplore.tables import short_number
+from gridexplore.recording.frame import Snapshot
+from gridexplore.rendering.layers import shown_beliefs
+from gridexplore.rendering.reasons import why
+from gridexplore.support.tables import short_number
 from gridexplore.tui.ink import Ink, Line, shorten
 from gridexplore.tui.widgets.canvas import Canvas, boxed, caption
 from gridexplore.tui.widgets.panels import View
-from gridexplore.views.layers import shown_beliefs
-from gridexplore.views.reasons import why
 from gridexplore.world.scene import ArmsScene, GraphScene
 
 _COLUMNS = {"estimate": "est", "bonus": "bonus", "noise": "noise", "value": "total", "policy": "prob"}
 
 
-def inspected_state(view: View, moment: Moment) -> int | None:
+def inspected_state(view: View, snapshot: Snapshot) -> int | None:
     """The state under the cursor, or without one, the state of the last action."""
-    acted_in = moment.last.state if moment.last else moment.state
+    acted_in = snapshot.last.state if snapshot.last else snapshot.state
     if view.is_arms:
-        return view.context(moment)
+        return view.context(snapshot)
     if view.cursor is None:
         return acted_in
     states = view.board.states_at(view.cursor)
@@ -31,13 +31,13 @@ def inspected_state(view: View, moment: Moment) -> int | None:
         == (view.board.inventory[acted_in] if view.inventory is None else view.inventory)
     ]
     if view.inventory is None and not len(held):
-        held = states[np.argsort(-moment.visits[states].sum(axis=1))]
+        held = states[np.argsort(-snapshot.visits[states].sum(axis=1))]
     return int(held[0]) if len(held) else None
 
 
-def action_table(view: View, moment: Moment, state: int, room: int) -> list[list[str]]:
+def action_table(view: View, snapshot: Snapshot, state: int, room: int) -> list[list[str]]:
     """A header, then up to `room` actions. The last cell of the one just taken is an arrow."""
-    world, beliefs, last = view.level.world, shown_beliefs(moment), moment.last
+    world, beliefs, last = view.level.world, shown_beliefs(snapshot), snapshot.last
     row = {
         name: layer[state] for name, layer in (beliefs.layers if beliefs else {}).items() if layer.ndim == 2
     }
@@ -45,7 +45,7 @@ def action_table(view: View, moment: Moment, state: int, room: int) -> list[list
         row.pop("value", None)  # it would repeat the estimate
     columns = [name for name in _COLUMNS if name in row][:3]
     taken = last.action if last and last.state == state else None
-    counts = row.get("count", moment.visits[state] - (np.arange(world.actions) == taken))
+    counts = row.get("count", snapshot.visits[state] - (np.arange(world.actions) == taken))
     focus = view.cursor[0] if view.is_arms and view.cursor else taken or 0
     first = min(max(focus - room // 2, 0), max(world.actions - room, 0))
     return [["", "n", *(_COLUMNS[name] for name in columns), ""]] + [
@@ -62,23 +62,23 @@ def action_table(view: View, moment: Moment, state: int, room: int) -> list[list
 
 
 class Inspector(Canvas):
-    _shown: tuple[View, Moment, int] | None = None
+    _shown: tuple[View, Snapshot, int] | None = None
 
-    def show(self, view: View, moment: Moment, lane: int) -> None:
-        self._shown = view, moment, lane
+    def show(self, view: View, snapshot: Snapshot, lane: int) -> None:
+        self._shown = view, snapshot, lane
         self.repaint()
 
     def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
         if not self._shown:
             return []
-        view, moment, lane = self._shown
-        state = inspected_state(view, moment)
+        view, snapshot, lane = self._shown
+        state = inspected_state(view, snapshot)
 
         def prose(text: str, style: Style) -> list[Line]:
             return [[Segment(" " + part, style)] for part in wrap(shorten(text, 300), max(width - 3, 1))]
 
         account: list[Line] = []
-        if last := moment.last:
+        if last := snapshot.last:
             action = view.level.world.action_names[last.action]
             account += [[]] * (height > 18)
             if last.state != state:
@@ -86,22 +86,22 @@ class Inspector(Canvas):
             account += prose(
                 f"Took {action}, got {last.reward:.3g}, lost {short_number(last.regret)}.", ink.strong
             )
-            account += prose(why(moment), ink.text)
+            account += prose(why(snapshot), ink.text)
         if state is None:
             holding = "" if view.inventory is None else " holding that"
             lines = prose(f"{_cell_name(view.cursor)}: no agent can stand here{holding}.", ink.text)
         else:
             lines = prose(_place(view, state), ink.strong)
-            for name, count, *numbers, mark in action_table(view, moment, state, max(height - 10, 2)):
+            for name, count, *numbers, mark in action_table(view, snapshot, state, max(height - 10, 2)):
                 text = f" {shorten(name, 6):<6}{count:>4}" + "".join(f"{number:>6}" for number in numbers)
                 lines.append(
                     [Segment(text + mark, ink.lanes[lane] if mark else ink.text if name else ink.faint)]
                 )
             if len(lines + account) < height - 2:
-                lines += prose(_truth(view, moment, state), ink.faint)
+                lines += prose(_truth(view, snapshot, state), ink.faint)
         title, source = (
-            caption(moment.agent, width, ink.lanes[lane]),
-            caption(_provenance(moment), width, ink.faint),
+            caption(snapshot.agent, width, ink.lanes[lane]),
+            caption(_provenance(snapshot), width, ink.faint),
         )
         return boxed(lines + account, width, height, ink, title, source, ink.edge)
 
@@ -129,19 +129,19 @@ def _place(view: View, state: int) -> str:
     return _cell_name(board.cell_of(state)) + f" with {board.inventory_name(inventory)}" * bool(inventory)
 
 
-def _truth(view: View, moment: Moment, state: int) -> str:
-    beliefs, last = shown_beliefs(moment), moment.last
+def _truth(view: View, snapshot: Snapshot, state: int) -> str:
+    beliefs, last = shown_beliefs(snapshot), snapshot.last
     step, episode = beliefs.step if beliefs else last.step if last else 0, last.episode if last else 0
     optimal = view.level.solution.state_values(step, view.level.world.phase(episode))[state]
-    return f"V* {short_number(optimal)} · regret {short_number(moment.regret_by_pair[state].sum())}"
+    return f"V* {short_number(optimal)} · regret {short_number(snapshot.regret_by_pair[state].sum())}"
 
 
-def _provenance(moment: Moment) -> str:
+def _provenance(snapshot: Snapshot) -> str:
     """Which numbers these are."""
-    if moment.plan:
-        return f"its plan for step {moment.plan.step + 1}"
-    if not moment.beliefs or not moment.beliefs.layers:
+    if snapshot.plan:
+        return f"its plan for step {snapshot.plan.step + 1}"
+    if not snapshot.beliefs or not snapshot.beliefs.layers:
         return ""
-    if moment.exact or not moment.last:
+    if snapshot.exact or not snapshot.last:
         return "the numbers it chose by"
-    return f"keyframe: ep {moment.beliefs.episode + 1:,}, step {moment.beliefs.step + 1}"
+    return f"keyframe: ep {snapshot.beliefs.episode + 1:,}, step {snapshot.beliefs.step + 1}"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from rich.segment import Segment
 
+from gridexplore.rendering.board import Paint, Picture
 from gridexplore.tui.ink import Ink, Line
-from gridexplore.views.board import Paint, Picture
 
 Cell = tuple[int, int]
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from rich.segment import Segment
 
-from gridexplore.arrays import Bools, Floats
 from gridexplore.levels.level import Level
-from gridexplore.replays.frame import Moment
+from gridexplore.recording.frame import Snapshot
+from gridexplore.rendering.board import Board, Paint
+from gridexplore.rendering.layers import Scale, Scales, favourite_actions, heat_of, shown_beliefs
+from gridexplore.support.arrays import Bools, Floats
 from gridexplore.tui.ink import Ink, Line
 from gridexplore.tui.widgets.arms_painter import ArmRows, Arms, paint_arms
 from gridexplore.tui.widgets.graph_painter import Cards, paint_cards
 from gridexplore.tui.widgets.map_painter import Cell, Viewport, fitting_zoom, paint_map, zooms
-from gridexplore.views.board import Board, Paint
-from gridexplore.views.layers import Scale, Scales, favourite_actions, heat_of, shown_beliefs
 from gridexplore.world.scene import ArmsScene, GraphScene
 
 _STATIC = "T%&*~?="  # what a noisy TV shows
@@ -57,19 +57,21 @@ class View:
             min(max((row + down) * columns + column + right, 0), self.level.world.states - 1), columns
         )
 
-    def holding(self, moment: Moment) -> int:
+    def holding(self, snapshot: Snapshot) -> int:
         """The inventory whose keys and coins to draw."""
         if self.inventory is None and self.shows_agent:
-            return int(self.board.inventory[self._latest_state(moment)])
+            return int(self.board.inventory[self._latest_state(snapshot)])
         return self.inventory or 0
 
-    def context(self, moment: Moment) -> int:
-        return self._latest_state(moment) if self.inventory is None else self.inventory
+    def context(self, snapshot: Snapshot) -> int:
+        return self._latest_state(snapshot) if self.inventory is None else self.inventory
 
-    def _latest_state(self, moment: Moment) -> int:
+    def _latest_state(self, snapshot: Snapshot) -> int:
         """Where the agent stands, or if its episode has ended, where it last stood."""
         return (
-            moment.state if moment.state < self.level.world.states or not moment.last else moment.last.state
+            snapshot.state
+            if snapshot.state < self.level.world.states or not snapshot.last
+            else snapshot.last.state
         )
 
 
@@ -83,7 +85,7 @@ class Painted(NamedTuple):
 class Panel:
     view: View
     lane: int
-    moment: Moment
+    snapshot: Snapshot
     title: str
     layer: str = ""
     values: Floats | None = None  # by cell, or by arm
@@ -103,17 +105,17 @@ class Panel:
         return -fitting_zoom(ink, self.view.board.shape, width, height)
 
     def paint(self, ink: Ink, width: int, height: int) -> Painted:
-        view, moment, board, world = self.view, self.moment, self.view.board, self.view.level.world
+        view, snapshot, board, world = self.view, self.snapshot, self.view.board, self.view.level.world
         if view.is_arms:
             return self._paint_arms(ink, width, height)
         picture = board.picture(
             self.scale.shades(self.values) if self.scale and self.values is not None else None,
-            agent=moment.state if view.shows_agent else None,
-            actions=favourite_actions(moment) if view.arrows else None,
-            inventory=view.holding(moment),
+            agent=snapshot.state if view.shows_agent else None,
+            actions=favourite_actions(snapshot) if view.arrows else None,
+            inventory=view.holding(snapshot),
             seen=view.seen,
         )
-        picture.glyph[picture.badge == Paint.SCREEN] = _STATIC[moment.steps % len(_STATIC)]
+        picture.glyph[picture.badge == Paint.SCREEN] = _STATIC[snapshot.steps % len(_STATIC)]
         if isinstance(world.scene, GraphScene) and (cards := Cards.fitting(world.states, width, height)):
             cursor = view.cursor and view.cursor[0] * board.shape[1] + view.cursor[1]
             lines = paint_cards(
@@ -124,7 +126,7 @@ class Panel:
             )
         zoom = zooms(ink)[self.zoom_index(ink, width, height)]
         viewport = Viewport(
-            board.shape, zoom, width, height, view.cursor or board.cell_of(moment.state) or (0, 0)
+            board.shape, zoom, width, height, view.cursor or board.cell_of(snapshot.state) or (0, 0)
         )
         lines = paint_map(picture, viewport, ink, self._colour_map, view.cursor)
         return Painted(lines, viewport.cell_at, f"1:{zoom.squeeze}" if zoom.squeeze > 1 else "")
@@ -139,10 +141,10 @@ class Panel:
         return [Segment(f" no {self.scale.layer} ", ink.faint)] if self.scale else []
 
     def _paint_arms(self, ink: Ink, width: int, height: int) -> Painted:
-        view, moment, world = self.view, self.moment, self.view.level.world
-        context, beliefs, last = view.context(moment), shown_beliefs(moment), moment.last
+        view, snapshot, world = self.view, self.snapshot, self.view.level.world
+        context, beliefs, last = view.context(snapshot), shown_beliefs(snapshot), snapshot.last
         arms = Arms(
-            moment.visits[context],
+            snapshot.visits[context],
             {
                 name: layer[context]
                 for name, layer in (beliefs.layers if beliefs else {}).items()
@@ -159,12 +161,18 @@ class Panel:
         return Painted(lines, lambda x, y: None if (arm := rows.arm_at(y)) is None else (arm, 0))
 
 
-def panels_of(view: View, moments: Sequence[Moment]) -> list[list[Panel]]:
+def panels_of(view: View, snapshots: Sequence[Snapshot]) -> list[list[Panel]]:
     """[layer, lane], with one colour scale across each layer."""
     if not view.layers:
-        return [[Panel(view, lane, moment, _title(view, moment, "")) for lane, moment in enumerate(moments)]]
+        return [
+            [
+                Panel(view, lane, snapshot, _title(view, snapshot, ""))
+                for lane, snapshot in enumerate(snapshots)
+            ]
+        ]
     rows = [
-        [_panel(view, lane, moment, layer) for lane, moment in enumerate(moments)] for layer in view.layers
+        [_panel(view, lane, snapshot, layer) for lane, snapshot in enumerate(snapshots)]
+        for layer in view.layers
     ]
     panels = [panel for row in rows for panel in row]
     for layer in {panel.layer for panel in panels}:
@@ -175,24 +183,24 @@ def panels_of(view: View, moments: Sequence[Moment]) -> list[list[Panel]]:
     return rows
 
 
-def _panel(view: View, lane: int, moment: Moment, layer: str) -> Panel:
+def _panel(view: View, lane: int, snapshot: Snapshot, layer: str) -> Panel:
     """An agent that lacks the layer shows its visits instead, unless they are already on show."""
-    heat = heat_of(layer, moment, view.level)
+    heat = heat_of(layer, snapshot, view.level)
     if heat is None and "visits" not in view.layers:
-        return _panel(view, lane, moment, "visits")
+        return _panel(view, lane, snapshot, "visits")
     if heat and view.is_arms:
-        values = heat.values[view.context(moment)] if heat.values.ndim == 2 else None
+        values = heat.values[view.context(snapshot)] if heat.values.ndim == 2 else None
     else:
         values = view.board.by_cell(heat, view.inventory) if heat else None
-    return Panel(view, lane, moment, _title(view, moment, heat.title if heat else layer), layer, values)
+    return Panel(view, lane, snapshot, _title(view, snapshot, heat.title if heat else layer), layer, values)
 
 
-def _title(view: View, moment: Moment, layer: str) -> str:
+def _title(view: View, snapshot: Snapshot, layer: str) -> str:
     scene = view.level.world.scene
-    context = scene.contexts[view.context(moment)] if isinstance(scene, ArmsScene) else ""
+    context = scene.contexts[view.context(snapshot)] if isinstance(scene, ArmsScene) else ""
     return " · ".join(
         filter(
             None,
-            [moment.agent, layer, context and (f"context {context}" if context.isdecimal() else context)],
+            [snapshot.agent, layer, context and (f"context {context}" if context.isdecimal() else context)],
         )
     )

@@ -8,8 +8,8 @@ import numpy as np
 from rich.segment import Segment
 from rich.style import Style
 
-from gridexplore.arrays import Floats, Ints
-from gridexplore.tables import short_number
+from gridexplore.support.arrays import Floats, Ints
+from gridexplore.support.tables import short_number
 from gridexplore.tui.ink import Ink, Line, shorten
 from gridexplore.tui.widgets.canvas import Canvas
 

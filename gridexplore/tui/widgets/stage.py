@@ -8,7 +8,7 @@ from textual import events
 from textual.geometry import Region
 from textual.message import Message
 
-from gridexplore.replays.frame import Moment
+from gridexplore.recording.frame import Snapshot
 from gridexplore.tui.ink import Ink, Line
 from gridexplore.tui.widgets.canvas import Canvas, boxed, caption
 from gridexplore.tui.widgets.map_painter import Cell
@@ -22,20 +22,20 @@ class Stage(Canvas):
         cell: Cell
 
     view: View | None = None
-    moments: Sequence[Moment] = ()
+    snapshots: Sequence[Snapshot] = ()
     selected: int | None = None  # the lane whose frame stands out
     alone = False  # whether to show only that lane
     zoom_shown = 0
     _placed: Sequence[tuple[Region, Panel, Painted]] = ()
 
-    def show(self, view: View | None, moments: Sequence[Moment] = ()) -> None:
-        self.view, self.moments = view, moments
+    def show(self, view: View | None, snapshots: Sequence[Snapshot] = ()) -> None:
+        self.view, self.snapshots = view, snapshots
         self.repaint()
 
     def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
-        if not self.view or not self.moments:
+        if not self.view or not self.snapshots:
             return []
-        by_layer = panels_of(self.view, self.moments)
+        by_layer = panels_of(self.view, self.snapshots)
         if self.alone and self.selected is not None:
             by_layer = [[panels[self.selected]] for panels in by_layer]
         grid = _arrange(by_layer, ink, width, height)
@@ -47,7 +47,7 @@ class Stage(Canvas):
             boxes = []
             for column, panel in enumerate(panels):
                 painted, colour = panel.paint(ink, *inner), ink.lanes[panel.lane]
-                number = f"{panel.lane + 1} " if len(self.moments) > 1 and panel.moment.agent else ""
+                number = f"{panel.lane + 1} " if len(self.snapshots) > 1 and panel.snapshot.agent else ""
                 is_selected = panel.lane == self.selected
                 title = caption(
                     _squeezed(f"{number}{panel.title} {painted.note}".strip(), box_width - 4),

@@ -1,0 +1,117 @@
+"""One go at a challenge: the player's run, hints along the way, and the ranking at the end."""
+
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gridexplore.agents.registry import choose_agent, usual_agents
+from gridexplore.game.challenge import Challenge
+from gridexplore.recording.file import Replay
+from gridexplore.recording.frame import Keyframe, Snapshot
+from gridexplore.recording.steps import Step
+from gridexplore.recording.tape import Tape
+from gridexplore.runs.lineup import Lineup
+from gridexplore.runs.loop import Progress
+from gridexplore.runs.record import keyframe_of
+from gridexplore.runs.run import Run
+
+PLAYER = "you"
+LONG_RUNS = 20
+
+
+class Standing(NamedTuple):
+    name: str
+    regret: float
+    reward: float
+    long_run: float | None = (
+        None  # mean regret over the race's episodes, which an agent needs to show its worth
+    )
+
+
+class Hint(NamedTuple):
+    agent: str
+    action: int
+    snapshot: Snapshot  # as if the agent had just taken that action
+
+
+class Attempt:
+    """Making one solves the level."""
+
+    def __init__(self, challenge: Challenge) -> None:
+        self.challenge = challenge
+        if challenge.seed is None:
+            self.seed = secrets.randbelow(1_000_000)
+            self.level = challenge.level.rearranged(self.seed).for_run(self.seed)
+        else:
+            self.seed, self.level = challenge.seed, challenge.level.for_run(challenge.seed)
+        self.run = Run(self.level, None, challenge.episodes, self.seed)
+        self.steps: list[Step] = []
+        self.replay = Replay(self.level, challenge.episodes, self.seed, [Tape(PLAYER, {})])
+        lesson, usual = challenge.lesson, usual_agents(self.level.world.problem(challenge.episodes))
+        self.race = Lineup(
+            self.level, lesson.race if lesson else usual, lesson.race_episodes if lesson else 1000, self.seed
+        )
+        # Neural agents take seconds to load, and learn next to nothing in a person's budget.
+        racers = [label for label in self.race.agents if not choose_agent(label).config.neural]
+        self.advisers = [label for label in dict.fromkeys([*usual, *racers]) if label != "random"]
+        self.rivals = list(dict.fromkeys([*racers, usual[0], "random"]))
+
+    def take(self, action: int) -> Step:
+        if self.level.world.horizon == 1 and (averages := self.snapshot().beliefs):
+            self.replay.tapes[0].add_keyframe(averages)
+        taken = self.run.take(action)
+        self.replay.tapes[0].append(taken)
+        self.steps.append(Step(*taken[0].item()))
+        return self.steps[-1]
+
+    def snapshot(self) -> Snapshot:
+        """What the player knows: the mean reward of each action tried."""
+        run, now = self.run, self.run.progress
+        totals = np.zeros(run.visits.shape)
+        for step in self.steps:
+            totals[step.state, step.action] += step.reward
+        estimate = np.divide(totals, run.visits, out=np.full_like(totals, np.nan), where=run.visits > 0)
+        return Snapshot(
+            PLAYER,
+            now.steps,
+            self.steps[-1] if self.steps else None,
+            now.state,
+            run.visits,
+            run.loop_state.regret_by_pair,
+            np.array([[now.episode, now.regret]]),
+            Keyframe(now.steps, now.episode, now.step, {"estimate": estimate}),
+        )
+
+    def hint(self, agent: str, steps: Sequence[Step]) -> Hint:
+        """What an agent would do after these steps of the player's. The same seed gives it the same luck."""
+        run = Run.of(self.level, choose_agent(agent), self.run.episodes, self.seed)
+        for step in steps:
+            run.take(step.action)
+        beliefs, now = keyframe_of(run), run.progress
+        visits = run.visits.copy()
+        visits[now.state, now.action] += 1
+        intended = Step(now.episode, now.step, now.state, now.action, now.state, 0.0, 0.0)
+        snapshot = Snapshot(
+            agent, now.steps + 1, intended, now.state, visits, np.zeros(0), np.zeros((1, 2)), beliefs
+        )
+        return Hint(agent, now.action, snapshot)
+
+    def rival(self, agent: str) -> Standing:
+        """An agent on the player's seed and budget."""
+
+        def totals(episodes: int, seed: int) -> Progress:
+            run = Run.of(self.level, choose_agent(agent), episodes, seed)
+            run.advance()
+            return run.progress
+
+        same = totals(self.run.episodes, self.seed)
+        if self.challenge.lesson is None:
+            return Standing(agent, same.regret, same.reward)
+        regrets = [totals(self.race.episodes, self.seed + ahead).regret for ahead in range(LONG_RUNS)]
+        return Standing(agent, same.regret, same.reward, sum(regrets) / LONG_RUNS)
+
+    @property
+    def standing(self) -> Standing:
+        return Standing(PLAYER, self.run.progress.regret, self.run.progress.reward)

@@ -1,0 +1,1 @@
+"""Plumbing that every other package uses: Numba, files, options, tables, limits and random streams."""
