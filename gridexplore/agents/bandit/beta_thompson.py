@@ -43,8 +43,11 @@ class BetaThompsonAgent(ArmsAgent[Support]):
 
     def layers(self, step: int) -> Layers:
         low, width = self.own
-        variance = (self.estimate - low) * (low + width - self.estimate) / (self.tries + self.prior_tries + 1)
-        return self.sampling_layers(np.sqrt(variance))
+        total = self.tries + self.prior_tries
+        alpha = total * (self.estimate - low) / width
+        variance = (self.estimate - low) * (low + width - self.estimate) / (total + 1)
+        posterior = {"posterior_alpha": alpha, "posterior_beta": total - alpha}
+        return self.sampling_layers(np.sqrt(variance)) | posterior
 
 
 class BetaThompson(BoundedBanditConfig, frozen=True, kw_only=True):
