@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from gridexplore.errors import InputError
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import load_level
+from gridexplore.support.device_choice import requested_device
 
 if TYPE_CHECKING:
     from gridexplore.experiments.bench import Bench
@@ -35,7 +36,7 @@ def start(
     agent: str | Callable[..., Any],
     episodes: int = 1000,
     seed: int = 0,
-    device: str = "auto",
+    device: str | None = None,
 ) -> "Run":
     """A run that has yet to take a step. The agent is a label as on the command line, or a class of one's own."""
     from gridexplore.agents.registry import choose_agent
@@ -47,7 +48,7 @@ def start(
     convert({"episodes": episodes, "seed": seed}, Suite)
     objects: dict[str, Any] = {}
     choice = choose_agent(agent if isinstance(agent, str) else label_object(agent, objects), objects=objects)
-    return Run.of(load(level), choice, int(episodes), int(seed), device)
+    return Run.of(load(level), choice, int(episodes), int(seed), requested_device(device))
 
 
 def run(
@@ -55,7 +56,7 @@ def run(
     agent: str | Callable[..., Any],
     episodes: int = 1000,
     seed: int = 0,
-    device: str = "auto",
+    device: str | None = None,
 ) -> "Run":
     """A finished run. See its `regret_curve()`, `visits` and `agent.layers(step)`, and `figures`."""
     finished = start(level, agent, episodes, seed, device)
@@ -79,7 +80,7 @@ def prepare_bench(
     *,
     suite: StrPath | None = None,
     max_regret: float | None = None,
-    device: str = "auto",
+    device: str | None = None,
     out: StrPath | None = None,
     record: StrPath | None = None,
     overwrite: bool = False,
@@ -100,7 +101,7 @@ def prepare_bench(
     base, folder = read_suite(str(suite or "quick")) if suite or not (levels or agents) else (Suite(), Path())
     folders = Path() if levels else folder, Path() if agents else folder
     amended, notes = apply_overrides(base, folder, given, max_regret)
-    experiment = design(amended, *folders, device, {})
+    experiment = design(amended, *folders, requested_device(device), {})
     experiment = dataclasses.replace(experiment, notes=[*notes, *experiment.notes])
     out, record = (Path(path) if path else None for path in (out, record))
     return Bench(experiment, out=out, record=record, overwrite=overwrite, keep_curves=keep_curves)

@@ -23,6 +23,7 @@ def _own_folders(tmp_path, monkeypatch):
     """No test sees the user's data, or writes in the checkout."""
     monkeypatch.setenv("GRIDEXPLORE_DATA", str(tmp_path / "data"))
     monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.delenv("GRIDEXPLORE_DEVICE", raising=False)
     monkeypatch.chdir(tmp_path)
 
 

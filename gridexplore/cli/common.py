@@ -9,6 +9,7 @@ import click
 
 from gridexplore.errors import InputError, printable
 from gridexplore.support import limits
+from gridexplore.support.device_choice import DEVICE_VARIABLE, DEVICES
 
 EPISODES = click.IntRange(1, limits.EPISODES)
 SEED = click.IntRange(0, 10**15)
@@ -18,11 +19,24 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 force_option = click.option("--force", is_flag=True, help="Replace files that exist.")
 record_option = click.option("--record", type=FILE, help="Save a replay in this file.")
+
+
+def _inherit_device(context: click.Context, _option: click.Parameter, device: str | None) -> str | None:
+    """A command's own --device wins over one given before the command. `meta` is shared between the two."""
+    context.meta["device"] = device or context.meta.get("device")
+    return given_device()
+
+
+def given_device() -> str | None:
+    device: str | None = click.get_current_context().meta.get("device")
+    return device
+
+
 device_option = click.option(
     "--device",
-    type=click.Choice(["auto", "cpu", "cuda", "mps"], case_sensitive=False),
-    default="auto",
-    help="Where neural agents run; auto takes a GPU if there is one.",
+    type=click.Choice(DEVICES, case_sensitive=False),
+    callback=_inherit_device,
+    help=f"Where neural agents run; ${DEVICE_VARIABLE} by default, or auto, which takes a working CUDA GPU.",
 )
 
 

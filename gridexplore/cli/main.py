@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from gridexplore.cli import agents, bench, export, levels, new, play, plot, preview, replay, solve, watch
-from gridexplore.cli.common import require_terminal, say
+from gridexplore.cli.common import device_option, require_terminal, say
 from gridexplore.errors import AgentError, InputError
 
 _CLOSED_PIPE = 141  # as a shell reports SIGPIPE
@@ -36,8 +36,9 @@ class _Commands(click.Group):
     cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(package_name="gridexplore")
+@device_option
 @click.pass_context
-def cli(context: click.Context) -> None:
+def cli(context: click.Context, device: str | None) -> None:
     """A terminal game and laboratory for exploration in reinforcement learning.
 
     With no command, it opens on its home screen. LEVEL and AGENT are NAME or NAME:option=value,option=value,
@@ -48,7 +49,7 @@ def cli(context: click.Context) -> None:
         from gridexplore.tui.app import launch
         from gridexplore.tui.screens.home import HomeScreen
 
-        launch(HomeScreen)
+        launch(HomeScreen, device)
 
 
 for _module in (play, watch, replay, bench, plot, solve, export, preview, new, levels, agents):

@@ -37,4 +37,4 @@ def command(
     from gridexplore.tui.app import launch
     from gridexplore.tui.screens.play import PlayScreen
 
-    launch(lambda: PlayScreen(challenge, record))
+    launch(lambda: PlayScreen(challenge, record), common.given_device())

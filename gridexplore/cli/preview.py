@@ -2,7 +2,7 @@
 
 import click
 
-from gridexplore.cli.common import require_terminal
+from gridexplore.cli.common import given_device, require_terminal
 
 
 @click.command("preview")
@@ -13,4 +13,4 @@ def command(level: str) -> None:
     from gridexplore.tui.app import launch
     from gridexplore.tui.screens.home import HomeScreen
 
-    launch(lambda: HomeScreen(level))
+    launch(lambda: HomeScreen(level), given_device())

@@ -43,4 +43,4 @@ def command(file: Path, as_csv: bool, number: int | None, gif: Path | None, forc
         from gridexplore.tui.app import launch
         from gridexplore.tui.screens.replay import ReplayScreen
 
-        launch(lambda: ReplayScreen(replay))
+        launch(lambda: ReplayScreen(replay), common.given_device())

@@ -22,17 +22,20 @@ def command(
     episodes: int,
     seed: int,
     shuffle: bool,
-    device: str,
+    device: str | None,
     record: Path | None,
     force: bool,
 ) -> None:
     """Watch agents explore a level, live."""
     from gridexplore import api
     from gridexplore.runs.lineup import Lineup
+    from gridexplore.support.device_choice import requested_device
     from gridexplore.support.files import refuse_to_overwrite
 
     loaded = api.load(level)
-    lineup = Lineup(loaded.shuffling() if shuffle else loaded, agents, episodes, seed, device)
+    lineup = Lineup(
+        loaded.shuffling() if shuffle else loaded, agents, episodes, seed, requested_device(device)
+    )
     if record and not force:
         refuse_to_overwrite(record)
     lineup.choices()  # so that a fault is reported before the app starts
@@ -41,4 +44,4 @@ def command(
     from gridexplore.tui.app import launch
     from gridexplore.tui.screens.watch import WatchScreen
 
-    launch(lambda: WatchScreen(lineup, record))
+    launch(lambda: WatchScreen(lineup, record), lineup.device)

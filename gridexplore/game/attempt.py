@@ -39,7 +39,7 @@ class Hint(NamedTuple):
 class Attempt:
     """Making one solves the level."""
 
-    def __init__(self, challenge: Challenge) -> None:
+    def __init__(self, challenge: Challenge, device: str = "auto") -> None:
         self.challenge = challenge
         if challenge.seed is None:
             self.seed = secrets.randbelow(1_000_000)
@@ -50,16 +50,15 @@ class Attempt:
         self.steps: list[Step] = []
         self.replay = Replay(self.level, challenge.episodes, self.seed, [Tape(PLAYER, {})])
         lesson, usual = challenge.lesson, usual_agents(self.level.world.problem(challenge.episodes))
-        self.race = Lineup(
-            self.level, lesson.race if lesson else usual, lesson.race_episodes if lesson else 1000, self.seed
-        )
+        agents, episodes = (lesson.race, lesson.race_episodes) if lesson else (usual, 1000)
+        self.race = Lineup(self.level, agents, episodes, self.seed, device)
         # Neural agents take seconds to load, and learn next to nothing in a person's budget.
         racers = [label for label in self.race.agents if not choose_agent(label).config.neural]
         self.advisers = [label for label in dict.fromkeys([*usual, *racers]) if label != "random"]
         self.rivals = list(dict.fromkeys([*racers, usual[0], "random"]))
 
     def take(self, action: int) -> Step:
-        if self.level.world.horizon == 1 and (averages := self.snapshot().beliefs):
+        if self.level.world.horizon == 1 and (averages := self.snapshot().keyframe):
             self.replay.tapes[0].add_keyframe(averages)
         taken = self.run.take(action)
         self.replay.tapes[0].append(taken)
@@ -89,12 +88,12 @@ class Attempt:
         run = Run.of(self.level, choose_agent(agent), self.run.episodes, self.seed)
         for step in steps:
             run.take(step.action)
-        beliefs, now = keyframe_of(run), run.progress
+        keyframe, now = keyframe_of(run), run.progress
         visits = run.visits.copy()
         visits[now.state, now.action] += 1
         intended = Step(now.episode, now.step, now.state, now.action, now.state, 0.0, 0.0)
         snapshot = Snapshot(
-            agent, now.steps + 1, intended, now.state, visits, np.zeros(0), np.zeros((1, 2)), beliefs
+            agent, now.steps + 1, intended, now.state, visits, np.zeros(0), np.zeros((1, 2)), keyframe
         )
         return Hint(agent, now.action, snapshot)
 

@@ -33,7 +33,7 @@ class Snapshot(NamedTuple):
     visits: Ints  # [state, action]
     regret_by_pair: Floats
     curve: Floats  # [point, (episodes, regret)]
-    beliefs: Keyframe | None = None
+    keyframe: Keyframe | None = None
     plan: Keyframe | None = None  # its layers for another step, if the viewer has asked for one
 
     @classmethod
@@ -49,8 +49,8 @@ class Snapshot(NamedTuple):
 
     @property
     def exact(self) -> bool:
-        """Whether `beliefs` are the very numbers that it chose its last action by."""
-        return self.beliefs is not None and self.beliefs.steps_before == self.steps - 1
+        """Whether `keyframe` are the very numbers that it chose its last action by."""
+        return self.keyframe is not None and self.keyframe.steps_before == self.steps - 1
 
 
 class Frame(NamedTuple):

@@ -13,7 +13,8 @@ from gridexplore.support.tables import short_number
 
 SHADES = 24
 _USUAL = ("bonus", "value", "uncertainty", "error", "regret", "visits")
-_NOT_LAYERS = ("noise", "estimate", "count", "policy")  # drawn as part of another, or as arrows
+# These are drawn as part of another layer, as arrows, or as an arm's posterior.
+_NOT_LAYERS = ("noise", "estimate", "count", "policy", "posterior_alpha", "posterior_beta")
 _COLOUR_MAPS = {"visits": "viridis", "error": "berlin", "value": "mako", "regret": "rocket"}
 
 
@@ -63,7 +64,7 @@ class Scale(NamedTuple):
 
 def layer_names(frame: Frame) -> list[str]:
     """Those that at least one agent can show."""
-    offered = dict.fromkeys(name for m in frame.snapshots if m.beliefs for name in m.beliefs.layers)
+    offered = dict.fromkeys(name for m in frame.snapshots if m.keyframe for name in m.keyframe.layers)
     shown = {
         "regret",
         "visits",
@@ -74,31 +75,31 @@ def layer_names(frame: Frame) -> list[str]:
     return [name for name in dict.fromkeys([*_USUAL, *offered]) if name in shown and name not in _NOT_LAYERS]
 
 
-def shown_beliefs(snapshot: Snapshot) -> Keyframe | None:
-    return snapshot.plan or snapshot.beliefs
+def shown_keyframe(snapshot: Snapshot) -> Keyframe | None:
+    return snapshot.plan or snapshot.keyframe
 
 
 def heat_of(name: str, snapshot: Snapshot, level: Level) -> Heat | None:
-    beliefs = shown_beliefs(snapshot)
-    layers = beliefs.layers if beliefs else {}
+    keyframe = shown_keyframe(snapshot)
+    layers = keyframe.layers if keyframe else {}
     if name == "visits":
         return Heat(name, snapshot.visits.astype(np.float64), "sum")
     if name == "regret":
         return Heat(name, snapshot.regret_by_pair, "sum")
     if name == "bonus" and "bonus" not in layers and "noise" in layers:
         return Heat("noise", np.abs(layers["noise"]))
-    if name == "error" and beliefs and "value" in layers:
+    if name == "error" and keyframe and "value" in layers:
         if level.world.horizon == 1 and layers["value"].ndim == 2:
-            return Heat("value - mean", layers["value"] - level.world.mean_rewards(beliefs.episode))
-        optimal = level.solution.state_values(beliefs.step, level.world.phase(beliefs.episode))
+            return Heat("value - mean", layers["value"] - level.world.mean_rewards(keyframe.episode))
+        optimal = level.solution.state_values(keyframe.step, level.world.phase(keyframe.episode))
         return Heat("value - V*", Heat(name, layers["value"], "max").by_state() - optimal)
     return Heat(name, layers[name], "max" if name == "value" else "mean") if name in layers else None
 
 
 def favourite_actions(snapshot: Snapshot) -> Ints | None:
     """The action that the agent likes best in each state, or -1 where several tie."""
-    beliefs = shown_beliefs(snapshot)
-    scores = beliefs.layers.get("policy", beliefs.layers.get("value")) if beliefs else None
+    keyframe = shown_keyframe(snapshot)
+    scores = keyframe.layers.get("policy", keyframe.layers.get("value")) if keyframe else None
     if scores is None or scores.ndim == 1:
         return None
     alone = (scores == scores.max(axis=1, keepdims=True)).sum(axis=1) == 1

@@ -9,7 +9,7 @@ from gridexplore.support.tables import short_number
 
 
 def why(snapshot: Snapshot) -> str:
-    last, layers = snapshot.last, snapshot.beliefs.layers if snapshot.beliefs else {}
+    last, layers = snapshot.last, snapshot.keyframe.layers if snapshot.keyframe else {}
     if last is None:
         return ""
     row = {name: layer[last.state] for name, layer in layers.items() if layer.ndim == 2}

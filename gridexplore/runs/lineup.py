@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from gridexplore.errors import InputError
 from gridexplore.levels.level import Level
 from gridexplore.support import limits
+from gridexplore.support.device_choice import requested_device
 
 if TYPE_CHECKING:
     from gridexplore.agents.registry import AgentChoice
@@ -18,7 +19,7 @@ class Lineup:
     agents: Sequence[str] = ()  # none for the usual first choice
     episodes: int = 1000
     seed: int = 0
-    device: str = "auto"
+    device: str = field(default_factory=requested_device)
     objects: Mapping[str, Any] = field(default_factory=dict)  # functions and classes that labels stand for
 
     def choices(self) -> list["AgentChoice"]:

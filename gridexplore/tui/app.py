@@ -18,6 +18,7 @@ from textual.theme import Theme
 
 from gridexplore.errors import AgentError, InputError, printable
 from gridexplore.rendering.colours import BACKGROUND, LANE_COLOURS
+from gridexplore.support.device_choice import requested_device
 from gridexplore.tui.ink import Ink
 
 T = TypeVar("T")
@@ -49,8 +50,9 @@ class GridExploreApp(App[None]):
         Binding("ctrl+t", "switch_theme", "theme", show=False, tooltip="Switch between light and dark"),
     ]
 
-    def __init__(self, first_screen: Callable[[], Screen[Any]]) -> None:
+    def __init__(self, first_screen: Callable[[], Screen[Any]], device: str | None = None) -> None:
         super().__init__()
+        self.device = requested_device(device)  # for the races that are started from within the app
         self._first_screen = first_screen
         self.closers: set[Callable[[], None]] = set()  # each saves a screen's work, and may be called twice
         self.failure: AgentError | InputError | None = None  # for the exit status
@@ -154,10 +156,10 @@ def _raise(error: Exception) -> None:
     raise error
 
 
-def launch(first_screen: Callable[[], Screen[Any]]) -> None:
+def launch(first_screen: Callable[[], Screen[Any]], device: str | None = None) -> None:
     # While an agent or the compiler holds the GIL, a key press waits this long at each handover.
     sys.setswitchinterval(0.001)
-    app = GridExploreApp(first_screen)
+    app = GridExploreApp(first_screen, device)
     try:
         app.run()
     finally:

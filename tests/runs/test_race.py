@@ -56,7 +56,7 @@ def test_the_numbers_shown_are_those_that_the_agent_chose_by(level, agent):
     for tick in range(200):
         race.leap(2) if tick % 20 == 19 else race.tick()
         (snapshot,) = race.frame().snapshots
-        totals = snapshot.beliefs.layers["value"][snapshot.last.state]
+        totals = snapshot.keyframe.layers["value"][snapshot.last.state]
         assert snapshot.exact
         assert totals[snapshot.last.action] == totals.max()
 

@@ -177,7 +177,9 @@ class HomeScreen(AppScreen):
         if not (chosen := self._chosen()):
             return None
         level, lesson = chosen
-        return Lineup(level, lesson.race, lesson.race_episodes) if lesson else Lineup(level)
+        if lesson:
+            return Lineup(level, lesson.race, lesson.race_episodes, device=self.app.device)
+        return Lineup(level, device=self.app.device)
 
     def action_watch(self) -> None:
         if self.shelf == "replays":

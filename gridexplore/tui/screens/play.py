@@ -87,7 +87,7 @@ class PlayScreen(AppScreen):
             )
 
     def _prepare(self) -> Attempt:
-        attempt = Attempt(self.challenge)
+        attempt = Attempt(self.challenge, self.app.device)
         if self._record:
             self._saver = ReplaySaver(self._record, attempt.replay, overwrite=True)
             self.app.closers.add(self._saver.save)

@@ -7,7 +7,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from gridexplore.recording.frame import Snapshot
-from gridexplore.rendering.layers import shown_beliefs
+from gridexplore.rendering.layers import shown_keyframe
 from gridexplore.rendering.reasons import why
 from gridexplore.support.tables import short_number
 from gridexplore.tui.ink import Ink, Line, shorten
@@ -37,9 +37,9 @@ def inspected_state(view: View, snapshot: Snapshot) -> int | None:
 
 def action_table(view: View, snapshot: Snapshot, state: int, room: int) -> list[list[str]]:
     """A header, then up to `room` actions. The last cell of the one just taken is an arrow."""
-    world, beliefs, last = view.level.world, shown_beliefs(snapshot), snapshot.last
+    world, keyframe, last = view.level.world, shown_keyframe(snapshot), snapshot.last
     row = {
-        name: layer[state] for name, layer in (beliefs.layers if beliefs else {}).items() if layer.ndim == 2
+        name: layer[state] for name, layer in (keyframe.layers if keyframe else {}).items() if layer.ndim == 2
     }
     if "bonus" not in row and "noise" not in row and "estimate" in row:
         row.pop("value", None)  # it would repeat the estimate
@@ -130,8 +130,8 @@ def _place(view: View, state: int) -> str:
 
 
 def _truth(view: View, snapshot: Snapshot, state: int) -> str:
-    beliefs, last = shown_beliefs(snapshot), snapshot.last
-    step, episode = beliefs.step if beliefs else last.step if last else 0, last.episode if last else 0
+    keyframe, last = shown_keyframe(snapshot), snapshot.last
+    step, episode = keyframe.step if keyframe else last.step if last else 0, last.episode if last else 0
     optimal = view.level.solution.state_values(step, view.level.world.phase(episode))[state]
     return f"V* {short_number(optimal)} · regret {short_number(snapshot.regret_by_pair[state].sum())}"
 
@@ -140,8 +140,8 @@ def _provenance(snapshot: Snapshot) -> str:
     """Which numbers these are."""
     if snapshot.plan:
         return f"its plan for step {snapshot.plan.step + 1}"
-    if not snapshot.beliefs or not snapshot.beliefs.layers:
+    if not snapshot.keyframe or not snapshot.keyframe.layers:
         return ""
     if snapshot.exact or not snapshot.last:
         return "the numbers it chose by"
-    return f"keyframe: ep {snapshot.beliefs.episode + 1:,}, step {snapshot.beliefs.step + 1}"
+    return f"keyframe: ep {snapshot.keyframe.episode + 1:,}, step {snapshot.keyframe.step + 1}"

@@ -9,7 +9,7 @@ from rich.segment import Segment
 from gridexplore.levels.level import Level
 from gridexplore.recording.frame import Snapshot
 from gridexplore.rendering.board import Board, Paint
-from gridexplore.rendering.layers import Scale, Scales, favourite_actions, heat_of, shown_beliefs
+from gridexplore.rendering.layers import Scale, Scales, favourite_actions, heat_of, shown_keyframe
 from gridexplore.support.arrays import Bools, Floats
 from gridexplore.tui.ink import Ink, Line
 from gridexplore.tui.widgets.arms_painter import ArmRows, Arms, paint_arms
@@ -142,12 +142,12 @@ class Panel:
 
     def _paint_arms(self, ink: Ink, width: int, height: int) -> Painted:
         view, snapshot, world = self.view, self.snapshot, self.view.level.world
-        context, beliefs, last = view.context(snapshot), shown_beliefs(snapshot), snapshot.last
+        context, keyframe, last = view.context(snapshot), shown_keyframe(snapshot), snapshot.last
         arms = Arms(
             snapshot.visits[context],
             {
                 name: layer[context]
-                for name, layer in (beliefs.layers if beliefs else {}).items()
+                for name, layer in (keyframe.layers if keyframe else {}).items()
                 if layer.ndim == 2
             },
             world.problem(1).reward_range,
