@@ -7,7 +7,7 @@ from pathlib import Path
 from gridexplore.agents.registry import AgentChoice, choose_agent, usual_agents
 from gridexplore.agents.user.code import Objects
 from gridexplore.errors import InputError
-from gridexplore.experiments.experiment import Entry, Experiment, Settings
+from gridexplore.experiments.experiment import Entry, Experiment, Settings, gated_entries
 from gridexplore.experiments.suite import Group, Suite, expand
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import load_level
@@ -44,7 +44,7 @@ def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str, ob
 
     asked_for = list(entries.values())
     for gate in suite.gates:
-        if not (covered := gate.subjects(asked_for)):
+        if not (covered := gated_entries(gate, asked_for)):
             raise InputError(f"the gate for {gate.subject} meets no run, so it would pass unchecked")
         for entry in covered if gate.beats else ():
             add(Entry(entry.level, agent_named(gate.beats), entry.episodes, is_yardstick=True))

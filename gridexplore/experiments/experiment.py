@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from gridexplore.agents.registry import AgentChoice
+from gridexplore.experiments.gates import Gate
 from gridexplore.levels.level import Level
-
-if TYPE_CHECKING:
-    from gridexplore.experiments.gates import Gate
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,5 +34,17 @@ class Settings:
 class Experiment:
     entries: Sequence[Entry]
     settings: Settings
-    gates: Sequence["Gate"] = ()
+    gates: Sequence[Gate] = ()
     notes: Sequence[str] = ()  # for the user to read before it runs
+
+
+def gated_entries(gate: Gate, entries: Sequence[Entry]) -> list[Entry]:
+    """The entries that a gate applies to. The agent to beat is left out, unless there is no other."""
+    named = [
+        entry
+        for entry in entries
+        if Gate.names(gate.level, entry.level.label)
+        and Gate.names(gate.agent, entry.agent.label)
+        and not entry.is_yardstick
+    ]
+    return [entry for entry in named if entry.agent.label != gate.beats] or named

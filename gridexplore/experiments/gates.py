@@ -1,25 +1,18 @@
-"""Gates: conditions on results, each of which passes or says by how much it failed."""
+"""A gate is a condition that a bench's results must meet. verdicts.py checks it."""
 
-import math
 import os
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from gridexplore.experiments.experiment import Entry
-from gridexplore.experiments.results import Result, paired_difference
-from gridexplore.experiments.statistics import log_log_slope
 from gridexplore.support.options import NonNegative, Schema, split_options
 
 
 class Gate(Schema, frozen=True, kw_only=True):
-    level: str = ""  # a label, or a name for all its options; every level by default
+    level: str = ""  # which level it applies to; all of them by default
     agent: str = ""
     max_regret: NonNegative | None = None
     max_final_regret: NonNegative | None = None
     beats: str = ""  # an agent whose regret must be higher, by a paired 95% interval
-    max_growth: NonNegative | None = None  # of regret over the run's second half, as a power of time
-    rate: tuple[float, float] | None = None  # bounds on the power of T in the worst regret over levels
+    max_growth: NonNegative | None = None  # the highest p allowed, if regret grows as tᵖ in the second half
+    rate: tuple[float, float] | None = None  # the range of p, if the worst regret in T episodes is Tᵖ
 
     def __post_init__(self) -> None:
         if not self.beats and {self.max_regret, self.max_final_regret, self.max_growth, self.rate} == {None}:
@@ -31,93 +24,6 @@ class Gate(Schema, frozen=True, kw_only=True):
 
     @staticmethod
     def names(wanted: str, label: str) -> bool:
+        """Whether a gate's `level` or `agent` matches a label. A name alone matches it with any options."""
         forms = {os.path.normpath(text).lower() for text in (label, split_options(label)[0])}
         return not wanted or os.path.normpath(wanted).lower() in forms
-
-    def subjects(self, entries: Sequence[Entry]) -> list[Entry]:
-        """The agent to beat is not held to the gate, unless it is the only one there is to judge."""
-        named = [
-            entry
-            for entry in entries
-            if self.names(self.level, entry.level.label)
-            and self.names(self.agent, entry.agent.label)
-            and not entry.is_yardstick
-        ]
-        return [entry for entry in named if entry.agent.label != self.beats] or named
-
-
-class Verdict(NamedTuple):
-    subject: str
-    rule: str
-    passed: bool
-    detail: str
-    watch: str = ""  # the command that shows the worst seed
-
-
-def judge(gates: Sequence[Gate], results: Sequence[Result]) -> list[Verdict]:
-    verdicts: list[Verdict] = []
-    by_entry = {result.entry: result for result in results}
-    by_key = {(r.entry.level, r.entry.agent.label, r.entry.episodes): r for r in results}
-    for gate in gates:
-        covered = [by_entry[entry] for entry in gate.subjects(list(by_entry))]
-        for result in covered:
-            rival = by_key.get((result.entry.level, gate.beats, result.entry.episodes))
-            verdicts += _judge_result(gate, result, rival)
-        if gate.rate:
-            verdicts += _judge_rates(gate.rate, covered)
-    return verdicts
-
-
-def _judge_result(gate: Gate, result: Result, rival: Result | None) -> Iterator[Verdict]:
-    def verdict(rule: str, passed: bool, detail: str, seed: int) -> Verdict:
-        return Verdict(str(result.entry), rule, passed, detail, result.watch_command(seed))
-
-    def at_most(what: str, limit: float, value: float, figure: str) -> Verdict:
-        detail = f"{what} is {value:.4g}" + (f", over by {value - limit:.4g}" if value > limit else "")
-        return verdict(f"{what} at most {limit:g}", value <= limit, detail, result.worst_seed(figure))
-
-    if failed := result.failures:
-        yield verdict("every run finishes", False, f"{len(failed)} did not", min(failed))
-        return
-    if gate.max_regret is not None:
-        yield at_most("mean regret", gate.max_regret, float(result.regret.mean()), "regret")
-    if gate.max_final_regret is not None:
-        final = float(result.values("final_regret").mean())
-        yield at_most("mean final regret", gate.max_final_regret, final, "final_regret")
-    if gate.max_growth is not None:
-        yield at_most("the power of regret's growth", gate.max_growth, _growth(result), "final_regret")
-    if rival:
-        rule, difference = f"less regret than {gate.beats}", paired_difference(result, rival)
-        if difference is None or difference.interval is None:
-            yield verdict(
-                rule, False, "a paired interval needs at least two seeds of both", result.worst_seed()
-            )
-            return
-        low, high = difference.interval
-        detail = f"the difference is {difference.mean:+.4g} (95%: {low:+.4g} to {high:+.4g})"
-        worst = max(sorted(rival.runs), key=lambda seed: result.runs[seed].regret - rival.runs[seed].regret)
-        yield verdict(rule, high < 0, detail + (f", over by {high:.4g}" if high >= 0 else ""), worst)
-
-
-def _growth(result: Result) -> float:
-    """p, if mean regret went as tᵖ from halfway to the end: 1 is linear, and 0 is no more regret."""
-    total, halfway = result.regret.mean(), result.values("halfway_regret").mean()
-    return math.log2(total / halfway) if halfway else math.inf if total else 0.0
-
-
-def _judge_rates(bounds: tuple[float, float], results: Sequence[Result]) -> Iterator[Verdict]:
-    worst: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-    for result in results:
-        if result.runs:
-            by_length, length = worst[result.entry.agent.label], result.entry.episodes
-            by_length[length] = max(by_length[length], float(result.regret.mean()))
-    rule = f"worst regret grows as T to a power from {bounds[0]:g} to {bounds[1]:g}"
-    for agent, by_length in worst.items():
-        if len(by_length) < 2:
-            yield Verdict(agent, rule, False, "a rate needs at least two values of episodes")
-            continue
-        slope = log_log_slope(list(by_length), list(by_length.values()))
-        miss = max(bounds[0] - slope, slope - bounds[1])
-        yield Verdict(
-            agent, rule, miss <= 0, f"the power is {slope:.3f}" + (f", out by {miss:.3f}" * (miss > 0))
-        )

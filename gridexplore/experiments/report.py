@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 from gridexplore.errors import printable
 from gridexplore.experiments.experiment import Experiment
-from gridexplore.experiments.gates import Verdict, judge
 from gridexplore.experiments.results import Result, paired_difference
 from gridexplore.experiments.statistics import Estimate
+from gridexplore.experiments.verdicts import Verdict, judge
 from gridexplore.support.tables import plain_table, short_number
 
 _FIGURES = {
