@@ -4,9 +4,10 @@ python benchmarks/neural.py [solving] [novelty] [tv] [deep-sea] [--seeds 10] [--
 """
 
 import itertools
+import math
 import multiprocessing
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import NamedTuple
@@ -15,16 +16,23 @@ import click
 import numpy as np
 from scipy.stats import spearmanr
 
-from gridexplore.agents.deep.devices import DEVICES, resolve_device
+from gridexplore.agents.deep.devices import resolve_device
 from gridexplore.agents.registry import choose_agent
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import level_from_table, load_level
 from gridexplore.runs.batch import Batch
 from gridexplore.runs.run import Run, final_stretch
+from gridexplore.support.device_choice import DEVICES
 
 EPISODES = 1000
 TV_EPISODES = 300
 SEA_EPISODES = 10_000
+# bsuite records a run only at these episodes, so only at these can it find a size solved.
+SEA_LOGGED = frozenset(
+    tenths * 10**power // 10
+    for tenths in (10, 12, 14, 17, 20, 25, 30, 40, 50, 60, 70, 80, 90, 100)
+    for power in range(4)
+)
 SOLVED_BELOW = 0.1
 LONG_PATH = 30
 
@@ -83,18 +91,33 @@ def television(agent: str, setup: Setup) -> list[str]:
     return cells
 
 
+def sea_solved_at(size: int, treasures: Sequence[bool], percent: int = 80) -> float:
+    """bsuite's rule, given whether each episode so far found the treasure. Infinity means not solved.
+
+    It is the first logged episode by which under `percent` of all episodes have missed the treasure. It must
+    come before episode 2^size + 100. bsuite's scoring code has 80%, though the labels of its plots say 90%.
+    """
+    logged = (episode for episode in SEA_LOGGED if episode <= min(len(treasures), 2**size + 99))
+    solved = (episode for episode in logged if 100 * treasures[:episode].count(False) < percent * episode)
+    return min(solved, default=math.inf)
+
+
 def deep_sea(size: int, setup: Setup) -> list[str]:
-    """bsuite's rule: solved once under 90% of the episodes so far have left the diagonal."""
     seas = [load_level(f"deep-sea:size={size},seed={seed}") for seed in setup.seeds]
     batch = setup.batch(seas, "rnd-dqn", SEA_EPISODES)
-    treasures, solved_at = np.zeros(len(seas)), np.full(len(seas), np.inf)
+    treasures: list[list[bool]] = [[] for _ in seas]
     for episode in range(1, min(SEA_EPISODES, 2**size + 99) + 1):
-        treasures += [steps["reward"][-1] > 0 for steps in batch.trace(size)]
-        solved_at[(10 * treasures > episode) & (solved_at > episode)] = episode
-        if np.isfinite(solved_at).all():
+        for found, steps in zip(treasures, batch.trace(size), strict=True):
+            found.append(bool(steps["reward"][-1] > 0))
+        if episode in SEA_LOGGED and max(sea_solved_at(size, found) for found in treasures) < math.inf:
             break
-    solved = f"{np.isfinite(solved_at).sum()} of {len(seas)}"
-    return [str(size), solved, f"{np.median(solved_at):,.0f}", f"{solved_at.max():,.0f}"]
+    solved_at = [sea_solved_at(size, found) for found in treasures]
+    figures = np.median(solved_at), max(solved_at), max(sea_solved_at(size, found, 90) for found in treasures)
+    return [
+        str(size),
+        f"{np.isfinite(solved_at).sum()} of {len(seas)}",
+        *(f"{each:,.0f}" for each in figures),
+    ]
 
 
 def long_maze(size: int) -> str:
@@ -143,7 +166,10 @@ TABLES = {
     "solving": (["Agent", "Level", "Seeds that solve it", "Final regret", "Regret"], solving_rows),
     "novelty": (["Agent", "Level", "Across states", "Its weakest seed", "Across pairs"], novelty_rows),
     "tv": (["Agent", "Blank screen", "Passive", "Switched"], television_rows),
-    "deep-sea": (["Size", "Seeds that solve it", "Median episode", "Latest episode"], deep_sea_rows),
+    "deep-sea": (
+        ["Size", "Seeds that solve it", "Median episode", "Latest episode", "Latest, at 90%"],
+        deep_sea_rows,
+    ),
 }
 
 
