@@ -52,11 +52,13 @@ def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str, ob
     levels = list(dict.fromkeys(entry.level for entry in entries.values()))
     notes = [warning for level in levels for warning in level.warnings()]
     is_neural = any(entry.agent.config.neural for entry in entries.values())
+    description = device
     if device != "cpu" and (is_neural or device != "auto"):
-        from gridexplore.agents.deep.devices import resolve_device
+        from gridexplore.agents.deep.devices import choose_device
 
-        device = resolve_device(device)
-    notes += [f"neural agents run on {device}"] * is_neural
+        chosen = choose_device(device)
+        device, description = chosen.name, chosen.description
+    notes += [f"neural agents run on {description}"] * is_neural
     tolerance = (
         USUAL_TOLERANCE if suite.policy_regret and suite.epsilon_optimal is None else suite.epsilon_optimal
     )

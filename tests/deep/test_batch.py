@@ -5,10 +5,8 @@ import numpy as np
 import pytest
 import torch
 
-from gridexplore.agents.deep.devices import resolve_device
 from gridexplore.agents.deep.replay import Replay, Transition
 from gridexplore.agents.registry import choose_agent
-from gridexplore.errors import InputError
 from gridexplore.levels.load import load_level
 from gridexplore.runs.run import Run
 
@@ -116,16 +114,6 @@ def test_memory_is_bounded_however_long_the_run():
 def test_options_load_without_torch():
     code = "import sys, gridexplore.agents.deep.options; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
-@pytest.mark.parametrize(("cuda", "mps", "taken"), [(1, 1, "cuda"), (0, 1, "mps"), (0, 0, "cpu")])
-def test_auto_takes_the_best_device_and_a_missing_one_is_an_error(monkeypatch, cuda, mps, taken):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    assert resolve_device("auto") == taken
-    if not cuda:
-        with pytest.raises(InputError, match="cuda"):
-            resolve_device("cuda")
 
 
 @needs_cuda

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 from msgspec import Meta
 from numpy.random import Generator
 
-from gridexplore.agents.deep.devices import resolve_device
+from gridexplore.agents.deep.devices import NO_TORCH, resolve_device, torch_is_installed
 from gridexplore.agents.epsilon import EpsilonConfig
 from gridexplore.agents.protocol import Agent
 from gridexplore.support.options import NonNegative, Probability, doc
@@ -45,7 +45,7 @@ class NeuralConfig(EpsilonConfig, frozen=True, kw_only=True):
     def unsupported_reason(self, problem: Problem) -> str | None:
         if self.observation not in problem.observation_shapes:
             return f"observation={self.observation} needs a level with a map"
-        return None
+        return None if torch_is_installed() else NO_TORCH
 
     def table_bytes(self, problem: Problem) -> int:
         observed = math.prod(problem.observation_shapes[self.observation])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from textual.binding import Binding
 
-from gridexplore.agents.deep.devices import resolve_device
+from gridexplore.agents.deep.devices import choose_device
 from gridexplore.recording.file import ReplaySaver
 from gridexplore.recording.library import new_replay_path, next_take
 from gridexplore.runs.lineup import Lineup
@@ -55,7 +55,8 @@ class WatchScreen(ViewerScreen):
 
     def _start_race(self) -> Source:
         lineup, choices = self.lineup, self.lineup.choices()
-        device = resolve_device(lineup.device) if any(choice.config.neural for choice in choices) else ""
+        is_neural = any(choice.config.neural for choice in choices)
+        device = choose_device(lineup.device).description if is_neural else ""
         recording = (
             create_recording(lineup.level, choices, lineup.episodes, lineup.seed) if self._record else None
         )
