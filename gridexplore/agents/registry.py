@@ -12,7 +12,8 @@ from gridexplore.agents.user.agent import UserAgentConfig
 from gridexplore.agents.user.code import Objects, UserCode, find_code, is_code_label
 from gridexplore.errors import FieldError, InputError, suggest
 from gridexplore.support import limits
-from gridexplore.support.options import convert, lower_keys, split_options
+from gridexplore.support.labels import split_options
+from gridexplore.support.options import convert, lower_keys
 from gridexplore.world.problem import Problem
 
 # Modules load on demand, so that a run pays only for its own agents.

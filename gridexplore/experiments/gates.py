@@ -2,7 +2,8 @@
 
 import os
 
-from gridexplore.support.options import NonNegative, Schema, split_options
+from gridexplore.support.labels import split_options
+from gridexplore.support.options import NonNegative, Schema
 
 
 class Gate(Schema, frozen=True, kw_only=True):

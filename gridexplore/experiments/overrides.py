@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from gridexplore.experiments.gates import Gate
 from gridexplore.experiments.suite import Suite
 from gridexplore.support.files import is_file
-from gridexplore.support.options import convert, split_options
+from gridexplore.support.labels import split_options
+from gridexplore.support.options import convert
 
 
 def apply_overrides(

@@ -18,7 +18,7 @@ from gridexplore.experiments.store import Row, Store
 from gridexplore.runs.run import curve_marks
 from gridexplore.support.arrays import Floats
 from gridexplore.support.files import atomic_write
-from gridexplore.support.options import join_options, split_options
+from gridexplore.support.labels import join_options, split_options
 
 _FORMATS = ("png", "svg", "pdf")
 _MOST_PANELS = 24

@@ -12,17 +12,8 @@ from gridexplore.experiments.gates import Gate
 from gridexplore.levels.catalogue import builtin_files
 from gridexplore.support import limits
 from gridexplore.support.files import is_file
-from gridexplore.support.options import (
-    NonNegative,
-    Positive,
-    Scalar,
-    Schema,
-    Seed,
-    convert,
-    join_options,
-    split_options,
-    without_version,
-)
+from gridexplore.support.labels import is_option_value, join_options, split_options
+from gridexplore.support.options import NonNegative, Positive, Schema, Seed, convert, without_version
 from gridexplore.support.textfiles import parse_toml, place_in_toml, read_text
 
 Episodes = Annotated[int, Meta(ge=1, le=limits.EPISODES)]
@@ -102,7 +93,7 @@ def _points(sweep: Sweep, key: str) -> Iterator[str]:
         return
     axes = {option: values if isinstance(values, list) else [values] for option, values in sweep.items()}
     for option, values in axes.items():
-        if not values or not all(isinstance(value, Scalar) for value in values):
+        if not values or not is_option_value(values):
             raise FieldError(key, f"{option} must be a value or a list of values")
     if not (names := axes.pop(next((option for option in axes if option.lower() == "name"), ""), None)):
         raise FieldError(key, 'a table here needs a name, as in { name = "ucb-vi", c = [0.5, 1] }')

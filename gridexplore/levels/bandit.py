@@ -18,7 +18,7 @@ from gridexplore.world.scene import ArmsScene
 Period = Annotated[int, Meta(ge=1, le=10**9)]
 
 
-class Arms(Definition, frozen=True, kw_only=True):
+class BanditBase(Definition, frozen=True, kw_only=True):
     """The keys that say how arms pay."""
 
     noise: Annotated[Literal["bernoulli", "gaussian"], doc("How a reward varies about its mean")] = (
@@ -92,7 +92,7 @@ class Arms(Definition, frozen=True, kw_only=True):
         return RewardBounds(told, told, noise=noise, payouts=payouts if self.noise == "bernoulli" else None)
 
 
-class Bandit(Arms, frozen=True, kw_only=True):
+class Bandit(BanditBase, frozen=True, kw_only=True):
     dial: Annotated[bool, doc("Whether the arms are evenly spaced positions of one dial")] = False
     means: Annotated[list[float], doc("The mean reward of each arm")]
 
@@ -102,7 +102,7 @@ class Bandit(Arms, frozen=True, kw_only=True):
         )
 
 
-class DriftingBandit(Arms, frozen=True, kw_only=True):
+class DriftingBandit(BanditBase, frozen=True, kw_only=True):
     period: Annotated[Period, doc("Pulls from one row of means to the next; the rows repeat")]
     glide: Annotated[bool, doc("Whether the means move gradually, in up to 100 stages a period")] = False
     means: Annotated[list[list[float]], doc("A row of arms' means for each period")]
@@ -117,7 +117,7 @@ class DriftingBandit(Arms, frozen=True, kw_only=True):
         return self._build("means", means, schedule=list(range(len(means))), period=self.period // stages)
 
 
-class LinearBandit(Arms, frozen=True, kw_only=True):
+class LinearBandit(BanditBase, frozen=True, kw_only=True):
     weights: Annotated[list[float], doc("Hidden from agents: an arm's mean is its features times these")]
     features: Annotated[list[list[float]], doc("A vector for each arm")]
 
@@ -126,7 +126,7 @@ class LinearBandit(Arms, frozen=True, kw_only=True):
         return self._build("weights", linear_means(features, self.weights)[None], features=features)
 
 
-class Contexts(Arms, frozen=True, kw_only=True):
+class ContextualBase(BanditBase, frozen=True, kw_only=True):
     """The keys that say how contexts arrive."""
 
     contexts: Annotated[list[str] | None, doc("Their names; 1, 2, ... by default")] = None
@@ -163,14 +163,14 @@ class Contexts(Arms, frozen=True, kw_only=True):
         )
 
 
-class ContextualBandit(Contexts, frozen=True, kw_only=True):
+class ContextualBandit(ContextualBase, frozen=True, kw_only=True):
     means: Annotated[list[list[float]], doc("A row of arms' means for each context")]
 
     def build(self) -> Built:
         return self._build_with_contexts("means", as_array("means", self.means))
 
 
-class LinearContextualBandit(Contexts, frozen=True, kw_only=True):
+class LinearContextualBandit(ContextualBase, frozen=True, kw_only=True):
     weights: Annotated[list[float], doc("Hidden from agents: an arm's mean is its features times these")]
     features: Annotated[list[list[list[float]]], doc("For each context, a vector for each arm")]
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from gridexplore.levels.grid import Grid
 from gridexplore.levels.kind import Definition, Generated, Kind
 from gridexplore.levels.kinds import to_table
-from gridexplore.support.options import join_options, split_options
+from gridexplore.support.labels import join_options, split_options
 from gridexplore.support.seeding import label_stream
 from gridexplore.world.model import World
 from gridexplore.world.relabel import Labels, draw_labels, relabel

@@ -13,7 +13,8 @@ from gridexplore.levels.importers.maps import ImportedMap, import_map
 from gridexplore.levels.kinds import from_table
 from gridexplore.levels.level import Level
 from gridexplore.support.files import is_file
-from gridexplore.support.options import lower_keys, split_options
+from gridexplore.support.labels import split_options
+from gridexplore.support.options import lower_keys
 from gridexplore.support.textfiles import parse_toml, place_in_toml, read_text
 
 

@@ -16,7 +16,7 @@ from gridexplore.world.problem import RewardBounds
 from gridexplore.world.scene import GraphScene
 
 
-class Transition(Schema, frozen=True, kw_only=True, omit_defaults=True):
+class TransitionRow(Schema, frozen=True, kw_only=True, omit_defaults=True):
     state: str = msgspec.field(name="from")
     action: str
     to: str | None = None  # none ends the episode
@@ -29,7 +29,9 @@ class Mdp(Definition, frozen=True, kw_only=True):
     horizon: Annotated[Horizon, doc("Steps in an episode")]
     actions: Annotated[list[str], doc("Their names; every state needs them all")]
     start: Annotated[str | dict[str, Probability], doc("A state, or a table of states and their chances")]
-    transitions: Annotated[list[Transition], doc("Each has from, action, and maybe to, chance, reward, sd")]
+    transitions: Annotated[
+        list[TransitionRow], doc("Each has from, action, and maybe to, chance, reward, sd")
+    ]
 
     def build(self) -> Built:
         starts = {self.start: 1.0} if isinstance(self.start, str) else self.start
@@ -37,7 +39,7 @@ class Mdp(Definition, frozen=True, kw_only=True):
         outcomes = self._outcomes(list(starts))
         states = _reachable(outcomes, [state for state, chance in starts.items() if chance > 0])
         number = {state: index for index, state in enumerate(states)}
-        rows: list[Transition] = []
+        rows: list[TransitionRow] = []
         pair: list[int] = []
         chance: list[float] = []
         for index, (state, action) in enumerate((s, a) for s in states for a in self.actions):
@@ -66,11 +68,11 @@ class Mdp(Definition, frozen=True, kw_only=True):
         )
         return Built(World(dynamics, bounds, tuple(self.actions), GraphScene(tuple(states))))
 
-    def _outcomes(self, starts: list[str]) -> dict[str, dict[str, list[Transition]]]:
+    def _outcomes(self, starts: list[str]) -> dict[str, dict[str, list[TransitionRow]]]:
         """The possible transitions by state and action, with every name checked."""
         if not self.actions or len(set(self.actions)) < len(self.actions):
             raise FieldError("actions", "expected one or more different names")
-        outcomes: dict[str, dict[str, list[Transition]]] = {
+        outcomes: dict[str, dict[str, list[TransitionRow]]] = {
             row.state: defaultdict(list) for row in self.transitions
         }
         for index, row in enumerate(self.transitions):
@@ -90,7 +92,7 @@ class Mdp(Definition, frozen=True, kw_only=True):
         return outcomes
 
 
-def _reachable(outcomes: dict[str, dict[str, list[Transition]]], starts: list[str]) -> list[str]:
+def _reachable(outcomes: dict[str, dict[str, list[TransitionRow]]], starts: list[str]) -> list[str]:
     """The states that can be reached, in the order of the file."""
     queue, seen = list(starts), set(starts)
     for state in queue:

@@ -1,18 +1,17 @@
-"""Reading `NAME:option=value,...`, and checking tables of options against typed schemas."""
+"""Typed options: declaring them in a schema, describing them for help texts, and checking a user's table."""
 
 import functools
 import math
-import re
-import tomllib
+import operator
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Meta, inspect
 
-from gridexplore.errors import FieldError, InputError, suggest
+from gridexplore.errors import FieldError, suggest
+from gridexplore.support.labels import spell
 
-Scalar = bool | int | float | str
 Probability = Annotated[float, Meta(ge=0, le=1)]
 NonNegative = Annotated[float, Meta(ge=0)]
 Positive = Annotated[float, Meta(gt=0)]
@@ -20,21 +19,25 @@ Seed = Annotated[int, Meta(ge=0)]
 
 # Squares and long sums of numbers up to this size stay finite, and whole numbers stay exact.
 _LARGEST_NUMBER = 10**15
-_OPTION_AHEAD = r"(?=\s*[\w-]+\s*=)"
-_PLAIN_WORDS = {
-    "`float`": "a number",
-    "`int`": "a whole number",
-    "`str`": "text",
-    "`bool`": "true or false",
-    "`array`": "a list",
-    "`object`": "a table",
-    "Object missing required field": "missing key",
-    "Expected": "expected",
+_BOUNDS = {"ge": ">=", "gt": ">", "le": "<=", "lt": "<"}
+_TYPE_NAMES: dict[type, str] = {
+    inspect.FloatType: "a number",
+    inspect.IntType: "a whole number",
+    inspect.StrType: "text",
+    inspect.BoolType: "true or false",
+    inspect.ListType: "a list",
+    inspect.TupleType: "a list",
+    inspect.VarTupleType: "a list",
+    inspect.DictType: "a table",
+    inspect.StructType: "a table",
 }
 
 
 class Schema(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A table of typed keys. Subclasses that add keys repeat `frozen=True, kw_only=True`."""
+    """A table of typed keys. Subclasses that add keys repeat `frozen=True, kw_only=True`.
+
+    To refuse a combination of keys, raise ValueError in `__post_init__`.
+    """
 
 
 S = TypeVar("S", bound=Schema)
@@ -50,7 +53,7 @@ class Option(NamedTuple):
 
     @property
     def setting(self) -> str:
-        """As it would be typed, with its default."""
+        """The option as it would be typed, with its default value."""
         return f"{self.name}={'auto' if self.default is None else spell(self.default)}"
 
     @property
@@ -63,67 +66,43 @@ def doc(text: str) -> Meta:
     return Meta(description=text)
 
 
-def split_options(text: str) -> tuple[str, dict[str, Scalar]]:
-    """Split `NAME:option=value,...`. The name may hold colons, and a value commas."""
-    name, *rest = re.split(":" + _OPTION_AHEAD, text, maxsplit=1)
-    options: dict[str, Scalar] = {}
-    for pair in re.split("," + _OPTION_AHEAD, rest[0]) if rest else ():
-        key, _, value = pair.partition("=")
-        key = key.strip()
-        if key in options:
-            raise InputError(f"{text}: {key} is given twice")
-        options[key] = read_scalar(value)
-    return name, options
-
-
-def join_options(name: str, options: Mapping[str, Scalar]) -> str:
-    """The inverse of `split_options`."""
-    pairs = [f"{key}={spell(value)}" for key, value in options.items()]
-    return f"{name}:{','.join(pairs)}" if pairs else name
-
-
-def spell(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def read_scalar(text: str) -> Scalar:
-    """A TOML scalar if the text is one, or else the text itself."""
-    if re.fullmatch(r"-?\.\d+", text):
-        return float(text)
-    if text.lower() in ("true", "false"):
-        return text.lower() == "true"
-    try:
-        (value,) = tomllib.loads(f"value = [{text}]")["value"]
-    except (ValueError, RecursionError):
-        return text
-    return value if isinstance(value, Scalar) else text
+def describe_options(schema: type[Schema]) -> list[Option]:
+    return [_describe(field) for field in _type_info(schema).fields]
 
 
 def convert(table: Mapping[str, Any], schema: type[S]) -> S:
-    """Check a table against a schema, or raise a FieldError in plain words."""
-    table = _tidy(dict(table), _type_info(schema), "")
-    try:
-        return msgspec.convert(table, schema)
-    except msgspec.ValidationError as error:
-        cause, _, path = str(error).removesuffix("`" * (" - at " in str(error))).partition(" - at `$")
-        key = path.lstrip(".")
-        cause = cause.replace(" | null", "").replace(" | ", "` or `")
-        for jargon, plain in _PLAIN_WORDS.items():
-            cause = cause.replace(jargon, plain)
-        if isinstance(table.get(key), Scalar):
-            cause = f"{cause.partition(', got')[0]}, got {table[key]!r}"
-        raise FieldError(key, cause) from None
+    """Build a schema from a table, or raise a FieldError that names the key at fault.
+
+    A key of type `Any` takes any object, unchanged.
+    """
+    converted: S = _read_struct(table, _type_info(schema), "")
+    return converted
 
 
-def describe_options(schema: type[Schema]) -> list[Option]:
-    info = _type_info(schema)
-    assert isinstance(info, inspect.StructType)
-    return [_describe(field) for field in info.fields]
+def without_version(table: dict[str, Any]) -> dict[str, Any]:
+    """Check and remove the `version` key of a level or suite. Version 1 is the only one."""
+    keys = lower_keys(table)
+    if (version := keys.pop("version", 1)) != 1:
+        raise FieldError("version", f"this release reads version 1, not {version!r}; upgrade gridexplore")
+    return keys
+
+
+def lower_keys(table: Mapping[str, Any], path: str = "") -> dict[str, Any]:
+    """The table with its keys in lower case, and with _ in place of -."""
+    lowered: dict[str, Any] = {}
+    for key, value in table.items():
+        plain = key.lower().replace("-", "_")
+        if plain in lowered:
+            raise FieldError(f"{path}.{key}".lstrip("."), "is given twice")
+        lowered[plain] = value
+    return lowered
 
 
 @functools.cache
-def _type_info(schema: type) -> inspect.Type:
-    return inspect.type_info(schema)
+def _type_info(schema: type) -> inspect.StructType:
+    info = inspect.type_info(schema)
+    assert isinstance(info, inspect.StructType)
+    return info
 
 
 def _describe(field: inspect.Field) -> Option:
@@ -139,6 +118,7 @@ def _describe(field: inspect.Field) -> Option:
 
 
 def _alternatives(kind: inspect.Type) -> list[inspect.Type]:
+    """The members of a union, or the one type, without their annotations."""
     if isinstance(kind, inspect.Metadata):
         return _alternatives(kind.type)
     if isinstance(kind, inspect.UnionType):
@@ -146,67 +126,101 @@ def _alternatives(kind: inspect.Type) -> list[inspect.Type]:
     return [kind]
 
 
-def without_version(table: dict[str, Any]) -> dict[str, Any]:
-    """A level or suite may state its format's version. There has only been the one."""
-    keys = lower_keys(table)
-    if (version := keys.pop("version", 1)) != 1:
-        raise FieldError("version", f"this release reads version 1, not {version!r}; upgrade gridexplore")
-    return keys
+def _read_struct(table: Mapping[str, Any], kind: inspect.StructType, path: str) -> Any:
+    fields = {field.encode_name: field for field in kind.fields}
+    arguments = {}
+    for key, value in lower_keys(table, path).items():
+        place = f"{path}.{key}".lstrip(".")
+        if key not in fields:
+            raise FieldError(place, f"unknown key; {suggest(key, fields)}")
+        expected = _alternatives(fields[key].type)
+        takes_anything = isinstance(expected[0], inspect.AnyType)
+        arguments[fields[key].name] = value if takes_anything else _read(value, expected, place)
+    for key, field in fields.items():
+        if field.required and field.name not in arguments:
+            raise FieldError(path, f"missing key `{key}`")
+    try:
+        return kind.cls(**arguments)
+    except FieldError as error:
+        raise FieldError(f"{path}.{error.key}".strip("."), error.cause) from None
+    except ValueError as error:
+        raise FieldError(path, str(error)) from None
 
 
-def lower_keys(table: Mapping[str, Any], path: str = "") -> dict[str, Any]:
-    """Keys are read in either letter case, and with - for _."""
-    lowered: dict[str, Any] = {}
-    for key, value in table.items():
-        plain = key.lower().replace("-", "_")
-        if plain in lowered:
-            raise FieldError(f"{path}.{key}".lstrip("."), "is given twice")
-        lowered[plain] = value
-    return lowered
-
-
-def _require_tables(entries: dict[str, Any], path: str) -> None:
-    for key, entry in entries.items():
-        if not isinstance(entry, dict):
-            cause = f"expected a table in braces; if it is a key of the file itself, move it above [{path}]"
-            raise FieldError(f"{path}.{key}", cause)
-
-
-def _tidy(value: Any, expected: inspect.Type, path: str) -> Any:
-    """Accept what people mean, such as 50.0 for 50, and catch what msgspec lets through or words badly."""
-    value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's numbers
-    if isinstance(value, int | float) and not abs(value) <= _LARGEST_NUMBER:
+def _read(value: Any, expected: list[inspect.Type], path: str) -> Any:
+    """The value as the first expected type that it fits. What people mean is accepted, such as 50.0 for 50."""
+    value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's numbers and arrays
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if is_number and not abs(value) <= _LARGEST_NUMBER:
         finite = isinstance(value, int) or math.isfinite(value)
         raise FieldError(path, "the number is too large" if finite else f"must be finite, got {value}")
-    for kind in _alternatives(expected):
+    for kind in expected:
         match kind, value:
-            case inspect.StructType(), dict():
-                fields = {field.encode_name: field.type for field in kind.fields}
-                tidied = {}
-                for key, item in lower_keys(value, path).items():
-                    place = f"{path}.{key}".lstrip(".")
-                    if key not in fields:
-                        raise FieldError(place, f"unknown key; {suggest(key, fields)}")
-                    tidied[key] = _tidy(item, fields[key], place)
-                return tidied
-            case inspect.DictType(), dict():
-                if isinstance(kind.value_type, inspect.StructType):
-                    _require_tables(value, path)
-                return {key: _tidy(item, kind.value_type, f"{path}.{key}") for key, item in value.items()}
-            case inspect.CollectionType(), list() | tuple():
-                return [_tidy(item, kind.item_type, f"{path}[{index}]") for index, item in enumerate(value)]
-            case inspect.TupleType(), list() | tuple():  # ours are pairs of numbers
-                return [_tidy(item, kind.item_types[0], path) for item in value]
-            case inspect.LiteralType(), str():
-                if value.lower() not in kind.values:
-                    raise FieldError(
-                        path, f"unknown value {value!r}; {suggest(value, map(str, kind.values))}"
-                    )
-                return value.lower()
-            case inspect.NoneType(), "auto":
-                return None
-            case inspect.IntType(), float() if value.is_integer():
-                return int(value)
-            case inspect.StrType(), int() if not isinstance(value, bool):
+            case inspect.FloatType(), _ if is_number:
+                return float(_within_bounds(value, kind, path))
+            case inspect.IntType(), _ if is_number and value == int(value):
+                return _within_bounds(int(value), kind, path)
+            case inspect.StrType(), str() | int() if not isinstance(value, bool):
                 return str(value)
-    return value
+            case inspect.LiteralType(), str() if value.lower() in kind.values:
+                return value.lower()
+            case (inspect.BoolType(), bool()) | (inspect.AnyType(), _):
+                return value
+            case inspect.StructType(), dict():
+                return _read_struct(value, kind, path)
+            case inspect.StructType(), _ if isinstance(value, kind.cls):
+                return value
+            case inspect.DictType(), dict():
+                return _read_dict(value, kind, path)
+            case inspect.ListType() | inspect.VarTupleType() | inspect.TupleType(), list() | tuple():
+                return _read_list(value, kind, path)
+    if value in (None, "auto") and inspect.NoneType() in expected:
+        return None
+    raise FieldError(path, _mismatch(value, expected))
+
+
+def _within_bounds(number: float, kind: inspect.IntType | inspect.FloatType, path: str) -> float:
+    for name, sign in _BOUNDS.items():
+        bound = getattr(kind, name)
+        if bound is not None and not getattr(operator, name)(number, bound):
+            shown = float(bound) if isinstance(kind, inspect.FloatType) else bound
+            raise FieldError(path, f"expected {_TYPE_NAMES[type(kind)]} {sign} {shown}, got {number!r}")
+    return number
+
+
+def _read_dict(table: dict[str, Any], kind: inspect.DictType, path: str) -> dict[str, Any]:
+    expected = _alternatives(kind.value_type)
+    for key, entry in table.items():
+        # In TOML, every key that is written below [tiles] belongs to that table.
+        if isinstance(kind.value_type, inspect.StructType) and not isinstance(entry, dict):
+            cause = f"expected a table in braces; if it is a key of the file itself, move it above [{path}]"
+            raise FieldError(f"{path}.{key}", cause)
+    return {str(key): _read(entry, expected, f"{path}.{key}") for key, entry in table.items()}
+
+
+def _read_list(
+    items: Any, kind: inspect.ListType | inspect.VarTupleType | inspect.TupleType, path: str
+) -> Any:
+    if isinstance(kind, inspect.TupleType):
+        if len(items) != len(kind.item_types):
+            raise FieldError(path, f"expected a list of {len(kind.item_types)} values, got {len(items)}")
+        types = list(map(_alternatives, kind.item_types))
+    else:
+        if len(items) < (kind.min_length or 0):
+            raise FieldError(path, f"expected a list of {kind.min_length} or more values, got {len(items)}")
+        if kind.max_length is not None and len(items) > kind.max_length:
+            raise FieldError(path, f"expected a list of {kind.max_length} or fewer values, got {len(items)}")
+        types = [_alternatives(kind.item_type)] * len(items)
+    read = [_read(item, types[index], f"{path}[{index}]") for index, item in enumerate(items)]
+    return read if isinstance(kind, inspect.ListType) else tuple(read)
+
+
+def _mismatch(value: Any, expected: list[inspect.Type]) -> str:
+    choices = [str(choice) for kind in expected for choice in getattr(kind, "values", ())]
+    if choices and isinstance(value, str):
+        return f"unknown value {value!r}; {suggest(value, choices)}"
+    wanted = [*choices, *(_TYPE_NAMES[type(kind)] for kind in expected if type(kind) in _TYPE_NAMES)]
+    got = (
+        "a table" if isinstance(value, dict) else "a list" if isinstance(value, list | tuple) else repr(value)
+    )
+    return f"expected {' or '.join(wanted)}, got {got}"

@@ -15,7 +15,7 @@ from gridexplore.levels.load import load_level
 from gridexplore.recording.frame import Snapshot
 from gridexplore.recording.library import saved_replays
 from gridexplore.support.files import is_file
-from gridexplore.support.options import split_options
+from gridexplore.support.labels import split_options
 from gridexplore.support.tables import counted, short_number
 from gridexplore.tui.widgets.panels import View
 

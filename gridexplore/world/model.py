@@ -79,6 +79,14 @@ def assemble(
     )
 
 
+def phase_of(dynamics: Dynamics, episode: int) -> int:
+    """The phase in which an episode falls."""
+    if len(dynamics.schedule) == 1:
+        return 0
+    phase: int = dynamics.schedule[episode // dynamics.period % len(dynamics.schedule)]
+    return phase
+
+
 def for_python(arrays: T) -> T:
     """The same tuple for uncompiled code: memory views index faster, and give Python's own numbers."""
 
@@ -148,12 +156,6 @@ class World:
         return max(4, int(np.bincount(links // (self.states + 1)).max()))
 
     def phase(self, episode: int) -> int:
-        if len(self.dynamics.schedule) == 1 or not episode:
-            return int(self.dynamics.schedule[0])
-        from gridexplore.world.sampling import (
-            phase_of,
-        )  # Numba is slow to load, and a preview does without it
-
         return int(phase_of(self.dynamics, episode))
 
     def mean_rewards(self, episode: int = 0) -> Floats:

@@ -4,15 +4,11 @@ from numpy.random import Generator
 
 from gridexplore.support.arrays import Floats
 from gridexplore.support.jit import jitable
+from gridexplore.world import model
 from gridexplore.world.model import Dynamics
 
-
-@jitable
-def phase_of(dynamics: Dynamics, episode: int) -> int:
-    if len(dynamics.schedule) == 1:
-        return 0
-    phase: int = dynamics.schedule[episode // dynamics.period % len(dynamics.schedule)]
-    return phase
+# It is made callable from compiled code here, so that loading a level does not load Numba.
+phase_of = jitable(model.phase_of)
 
 
 @jitable

@@ -14,7 +14,8 @@ from gridexplore.agents.registry import AGENTS, agents_for, config_type, summary
 from gridexplore.errors import InputError
 from gridexplore.runs.lineup import Lineup
 from gridexplore.support import limits
-from gridexplore.support.options import describe_options, split_options
+from gridexplore.support.labels import split_options
+from gridexplore.support.options import describe_options
 from gridexplore.tui.screens.base import plain
 
 
