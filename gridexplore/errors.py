@@ -1,7 +1,8 @@
-"""The errors that users are meant to see, and help in wording them."""
+"""The errors that users see, and functions that make users' text safe to show."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class InputError(ValueError):
@@ -9,7 +10,7 @@ class InputError(ValueError):
 
 
 class FieldError(InputError):
-    """A fault in one key of a table. Whoever read the table adds the file and the line."""
+    """A fault in one key of a table. The code that read the table adds the file and line to the message."""
 
     def __init__(self, key: str, cause: str, position: tuple[int, int] | None = None) -> None:
         super().__init__(key, cause, position)
@@ -22,11 +23,11 @@ class FieldError(InputError):
 
 
 class AgentError(RuntimeError):
-    """An agent crashed, broke the rules or ran out of time. The message ends with its own traceback."""
+    """An agent crashed, broke the rules or ran out of time. The message ends with the agent's traceback."""
 
 
 def suggest(name: str, known: Iterable[str], *, else_list: bool = True) -> str:
-    """The end of a message about an unknown name: the nearest known one, or else all of them."""
+    """Advice about an unknown name. It offers the closest known name, or lists them all if none is close."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     if nearest := get_close_matches(name.lower(), by_lower_case, n=1):
         return f"did you mean {by_lower_case[nearest[0]]!r}?"
@@ -36,5 +37,20 @@ def suggest(name: str, known: Iterable[str], *, else_list: bool = True) -> str:
 
 
 def printable(text: str) -> str:
-    """Users' text on one line, with control characters spelt out so that a terminal cannot obey them."""
+    """Escape control characters, so that the text stays on one line and a terminal cannot act on them."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def encodable(value: Any) -> Any:
+    """Escape whatever UTF-8 cannot encode, in a string or anywhere in a JSON value.
+
+    Such text comes from file names in other encodings, such as Latin-1.
+    """
+    match value:
+        case str():
+            return value.encode(errors="backslashreplace").decode()
+        case dict():
+            return {encodable(key): encodable(item) for key, item in value.items()}
+        case list() | tuple():
+            return [encodable(item) for item in value]
+    return value

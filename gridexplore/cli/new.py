@@ -22,11 +22,11 @@ def command(what: str, file: Path | None, force: bool) -> None:
 
     A level without a FILE goes in your own levels folder, and so appears on the home screen wherever you are.
     """
-    import shlex
     from importlib.resources import files
 
     from gridexplore.levels.catalogue import own_levels_folder
     from gridexplore.support.files import atomic_write, make_folder
+    from gridexplore.support.shell import shell_quote
 
     suffix = ".py" if what == "agent" else ".toml"
     if file is None:
@@ -35,4 +35,4 @@ def command(what: str, file: Path | None, force: bool) -> None:
     make_folder(file.parent)
     with atomic_write(file, overwrite=force) as stream:
         stream.write(files("gridexplore").joinpath("starters", what + suffix).read_bytes())
-    say(f"wrote {file}", "try it: " + _NEXT[what].format(shlex.quote(str(file))))
+    say(f"wrote {file}", "try it: " + _NEXT[what].format(shell_quote(str(file))))

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from gridexplore.errors import InputError
+from gridexplore.errors import InputError, encodable
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import level_from_table
 from gridexplore.recording.frame import Keyframe
@@ -79,11 +79,18 @@ def write_replay(replay: Replay, file: BinaryIO) -> None:
                 entries.append(_KeyframeEntry(*keyframe[:3], list(keyframe.layers)))
                 for place, layer in enumerate(keyframe.layers.values()):
                     archive.writestr(f"{number}/keyframes/{index}/{place}", layer.astype("<f8").tobytes())
-            runs.append(_RunEntry(tape.agent, tape.options, len(steps), entries))
+            runs.append(_RunEntry(encodable(tape.agent), encodable(tape.options), len(steps), entries))
         level = replay.level
         labels = (level.labels.state.tolist(), level.labels.action.tolist()) if level.labels else None
         header = Header(
-            _FORMAT, _VERSION, level.label, level.table(), replay.episodes, replay.seed, runs, labels
+            _FORMAT,
+            _VERSION,
+            encodable(level.label),
+            level.table(),
+            replay.episodes,
+            replay.seed,
+            runs,
+            labels,
         )
         archive.writestr(_HEADER, msgspec.json.encode(header))
 
@@ -138,7 +145,7 @@ def is_recording_of(path: Path, level: Level, agent: str, episodes: int, seed: i
         return False
     same_level = header.level == msgspec.json.decode(msgspec.json.encode(level.table()))
     found = header.runs[0].agent, header.episodes, header.seed, bool(header.labels)
-    return same_level and found == (agent, episodes, seed, bool(level.labels))
+    return same_level and found == (encodable(agent), episodes, seed, bool(level.labels))
 
 
 def _read_header(archive: zipfile.ZipFile) -> Header:

@@ -1,13 +1,15 @@
 """Numbers and tables as plain text."""
 
+import io
 import math
+import sys
 from collections.abc import Sequence
 
 from gridexplore.errors import printable
 
 
 def short_number(value: float | None) -> str:
-    """About three figures, and never a power of ten for a number of everyday size."""
+    """Round to about three significant figures. Only huge numbers get an exponent."""
     if value is None or math.isnan(value):
         return "-"
     if math.isinf(value) or abs(value) >= 1e9:
@@ -23,13 +25,19 @@ def counted(number: int, noun: str) -> str:
 
 
 def plain_table(rows: Sequence[Sequence[str]], text_columns: int) -> str:
-    """The first columns are set to the left, and the others, which hold numbers, to the right."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if column < text_columns else cell.rjust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in cells
-    )
+    """Align the first `text_columns` to the left, and the rest, which hold numbers, to the right.
+
+    Cells are never wrapped, cut or read as markup.
+    """
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table.grid(padding=(0, 2))
+    for column in range(len(rows[0]) if rows else 0):
+        table.add_column(justify="left" if column < text_columns else "right", no_wrap=True)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console(file=io.StringIO())
+    lines = console.render_lines(table, console.options.update_width(sys.maxsize), pad=False)
+    return "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)

@@ -5,7 +5,6 @@ It is trusted code, and runs with the user's rights. Nothing here runs it until 
 
 import ast
 import linecache
-import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from gridexplore.agents.user.crashes import guarded
 from gridexplore.agents.user.imports import import_from, imported_sources
 from gridexplore.errors import AgentError, InputError, suggest
 from gridexplore.support.files import is_file
+from gridexplore.support.shell import relative_path
 from gridexplore.support.textfiles import read_text
 
 Objects = Mapping[str, Any]  # the objects of a running program, by the labels that stand for them
@@ -63,8 +63,7 @@ class FileCode(UserCode):
 
     @property
     def reference(self) -> str:
-        here, path = Path.cwd(), Path(self.path)
-        return f"{os.path.relpath(path) if path.drive == here.drive else path}::{self.name}"
+        return f"{relative_path(Path(self.path))}::{self.name}"
 
     def load(self) -> Any:
         if self.fault:
