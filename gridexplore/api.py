@@ -83,6 +83,7 @@ def prepare_bench(
     device: str | None = None,
     out: StrPath | None = None,
     record: StrPath | None = None,
+    resume: bool = False,
     overwrite: bool = False,
     keep_curves: bool = False,
     **keys: Any,
@@ -90,21 +91,27 @@ def prepare_bench(
     """Check everything, and run nothing. Whatever is given replaces that key of the suite."""
     from gridexplore.experiments.bench import Bench
     from gridexplore.experiments.design import design
-    from gridexplore.experiments.overrides import apply_overrides
+    from gridexplore.experiments.overrides import apply_overrides, skip_neural_agents
     from gridexplore.experiments.suite import Suite, read_suite
+    from gridexplore.support.files import is_file
 
     given = {key: value for key, value in keys.items() if value is not None}
     for key, labels in (("levels", levels), ("agents", agents)):
         if labels:
             is_one = isinstance(labels, str | PathLike | Level | type)
             given[key] = [_label(labels)] if is_one else list(map(_label, cast(Sequence[Any], labels)))
-    base, folder = read_suite(str(suite or "quick")) if suite or not (levels or agents) else (Suite(), Path())
+    name = str(suite or ("" if levels or agents else "quick"))
+    base, folder = read_suite(name) if name else (Suite(), Path())
+    is_built_in = name and not is_file(name)
+    base, skipped = skip_neural_agents(base) if is_built_in and not agents else (base, [])
     folders = Path() if levels else folder, Path() if agents else folder
     amended, notes = apply_overrides(base, folder, given, max_regret)
     experiment = design(amended, *folders, requested_device(device), {})
-    experiment = dataclasses.replace(experiment, notes=[*notes, *experiment.notes])
+    experiment = dataclasses.replace(experiment, notes=[*skipped, *notes, *experiment.notes])
     out, record = (Path(path) if path else None for path in (out, record))
-    return Bench(experiment, out=out, record=record, overwrite=overwrite, keep_curves=keep_curves)
+    return Bench(
+        experiment, out=out, record=record, resume=resume, overwrite=overwrite, keep_curves=keep_curves
+    )
 
 
 def _label(named: object) -> str:

@@ -1,6 +1,5 @@
 """`gridexplore bench`."""
 
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,7 +49,8 @@ if TYPE_CHECKING:
 )
 @click.option("--time-limit", metavar="SECONDS", type=float, help="For each run; exit 3 if one passes it.")
 @common.json_option
-@click.option("--out", type=FOLDER, help="Keep results here; the same command resumes.")
+@click.option("--out", type=FOLDER, help="Keep results here. Built-in agents' stored runs are reused.")
+@click.option("--resume", is_flag=True, help="Also reuse the stored runs of your own code.")
 @click.option("--record", type=FOLDER, help="Save each run's replay here.")
 @click.option("--junit", type=FILE, help="Write a JUnit report.")
 @common.force_option
@@ -65,45 +65,50 @@ def command(
 ) -> int:
     """Measure agents' regret over many seeds.
 
-    SUITE is a TOML file, or one of quick (the default), testbed, rates and deep-sea. Options replace its keys.
+    SUITE is a TOML file, or one of quick (the default), testbed, rates and deep-sea. Options override it.
     """
-    from gridexplore import api
+    from gridexplore.experiments.junit import is_bench_report, mark_unfinished
     from gridexplore.support.files import atomic_write, make_folder, refuse_to_overwrite
 
     if junit:
         make_folder(junit.parent)
-        if not force and not _is_our_report(junit):
+        if not force and not is_bench_report(junit):
             refuse_to_overwrite(junit)
-    bench = api.prepare_bench(overwrite=force, **keys)
-    say(*bench.experiment.notes)
-    if bench.done:
-        say(f"resuming: {bench.done:,} of {bench.total:,} runs are done")
-    report = (
-        _run_headless(bench, jobs, scheduler)
-        if headless or not common.on_terminal()
-        else _run_live(bench, jobs, scheduler)
-    )
+        mark_unfinished(junit)
 
-    if junit:
-        with atomic_write(junit, overwrite=True) as file:
-            file.write(report.to_junit())
-    if as_json:
-        common.print_json(report.to_json())
-    else:
-        click.echo(report.table())
-    say(*bench.notes, *(line for complaint in report.complaints() for line in complaint.split("\n")))
-    if report.verdicts:
-        say(f"{sum(verdict.passed for verdict in report.verdicts)} of {len(report.verdicts)} gates passed")
+    from gridexplore import api
+
+    bench = api.prepare_bench(overwrite=force, **keys)
+    say(*bench.notes)
+    said = len(bench.notes)
+    run = _run_headless if headless or not common.on_terminal() else _run_live
+    try:
+        report = run(bench, jobs, scheduler)
+    except (KeyboardInterrupt, click.Abort):
+        say(bench.describe_stop())
+        raise
+
+    try:
+        if junit:  # first, because printing stops at a closed pipe
+            with atomic_write(junit, overwrite=True) as file:
+                file.write(report.to_junit())
+    finally:
+        if as_json:
+            common.print_json(report.to_json())
+        else:
+            click.echo(report.table())
+        say(*report.notes[said:], *report.conclusions())
     return report.exit_status
 
 
-def _is_our_report(path: Path) -> bool:
-    """Running a gate again may replace its last report, but nothing else."""
-    try:
-        with path.open("rb") as file:
-            return bool(re.search(rb'<testsuite [^>]*name="gridexplore"', file.read(300)))
-    except OSError:
-        return False
+def mark_report_unfinished(arguments: list[str]) -> None:
+    """Find --junit in a command line that Click has refused, so that its earlier report does not stand."""
+    from gridexplore.experiments.junit import mark_unfinished
+
+    lenient = click.Command("bench", params=[click.Option(["--junit"], type=FILE)], add_help_option=False)
+    context = lenient.make_context("bench", arguments, resilient_parsing=True, ignore_unknown_options=True)
+    if isinstance(junit := context.params.get("junit"), Path):
+        mark_unfinished(junit)
 
 
 def _run_headless(bench: "Bench", jobs: int | None, scheduler: str | None) -> "Report":
@@ -127,6 +132,5 @@ def _run_live(bench: "Bench", jobs: int | None, scheduler: str | None) -> "Repor
     if job.error:
         raise job.error
     if job.report is None:
-        say(f"stopped after {bench.done:,} of {bench.total:,} runs")
         raise click.Abort
     return job.report

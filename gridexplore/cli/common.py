@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from gridexplore.errors import InputError, printable
+from gridexplore.cli.streams import discard_output
+from gridexplore.errors import InputError, encodable, printable
 from gridexplore.support import limits
 from gridexplore.support.device_choice import DEVICE_VARIABLE, DEVICES
 
@@ -41,13 +42,16 @@ device_option = click.option(
 
 
 def say(*lines: str) -> None:
-    """Anything that is not a result goes to standard error."""
-    for line in lines:
-        click.echo(printable(line), err=True)
+    """Print notes and errors on standard error. If nobody is reading it, the command still goes on."""
+    try:
+        for line in lines:
+            click.echo(printable(line), err=True)
+    except OSError:
+        discard_output(2)
 
 
 def print_json(value: Any) -> None:
-    click.echo(json.dumps(value, indent=2))
+    click.echo(json.dumps(encodable(value), indent=2))
 
 
 def on_terminal() -> bool:

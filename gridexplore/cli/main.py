@@ -2,34 +2,41 @@
 
 import contextlib
 import gc
-import io
 import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from gridexplore.cli import agents, bench, export, levels, new, play, plot, preview, replay, solve, watch
-from gridexplore.cli.common import device_option, require_terminal, say
-from gridexplore.errors import AgentError, InputError
-
-_CLOSED_PIPE = 141  # as a shell reports SIGPIPE
+from gridexplore.cli.common import device_option, require_terminal
+from gridexplore.cli.status import SIGNALLED, errors_as_statuses
+from gridexplore.cli.streams import prepare_streams
 
 
 class _Commands(click.Group):
+    """Catches errors before Click's own handling can, both in reading the arguments and in the command."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["arguments"] = args.copy()
+        with self._guarded(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        """Click would exit 1 on a closed pipe, and here 1 means that a gate failed."""
-        try:
-            status = super().invoke(ctx)
-            sys.stdout.flush()
-        except OSError as error:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python fails again, flushing on its way out
-            if isinstance(error, BrokenPipeError):
-                return _CLOSED_PIPE
-            raise InputError(f"{error.filename or 'cannot write'}: {error.strerror or error}") from error
-        return status
+        with self._guarded(ctx):
+            return super().invoke(ctx)
+
+    @contextlib.contextmanager
+    def _guarded(self, ctx: click.Context) -> Iterator[None]:
+        with errors_as_statuses():
+            try:
+                yield
+            except click.UsageError:
+                bench.mark_report_unfinished(ctx.meta["arguments"])
+                raise
 
 
 @click.group(
@@ -57,34 +64,18 @@ for _module in (play, watch, replay, bench, plot, solve, export, preview, new, l
 
 
 def run(arguments: list[str] | None = None) -> int:
-    """The exit status: 0 done, 1 a gate failed, 2 bad input, 3 an agent crashed or ran out of time."""
-    try:
-        return int(cli.main(arguments, "gridexplore", standalone_mode=False) or 0)
-    except click.ClickException as error:
-        say("error: " + " ".join(error.format_message().split()))
-        return 2
-    except InputError as error:
-        say(f"error: {error}")
-        return 2
-    except AgentError as error:
-        say(*f"error: the agent failed: {error}".split("\n"))
-        return 3
-    except click.Abort:
-        return 128 + signal.SIGINT
-    except SystemExit as stop:
-        return stop.code if isinstance(stop.code, int) else 1
+    """Run a command line, and return its exit status. status.py lists them."""
+    return int(cli.main(arguments, "gridexplore", standalone_mode=False) or 0)
 
 
 def _exit_on_signal(number: int, _frame: Any) -> None:
-    """Unwind, so that what was recorded is saved and no half-written file is left."""
-    raise SystemExit(128 + number)
+    """Exit through an exception, so that recordings are saved and no half-written file is left."""
+    raise SystemExit(SIGNALLED + number)
 
 
 def main() -> None:
     gc.set_threshold(50_000)  # importing Numba would otherwise spend a fifth of its time in collections
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), _exit_on_signal)

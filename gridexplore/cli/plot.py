@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from gridexplore.cli.common import FILE, FOLDER, force_option
+from gridexplore.cli.common import FILE, FOLDER, force_option, say
 
 
 @click.command("plot")
@@ -13,13 +13,12 @@ from gridexplore.cli.common import FILE, FOLDER, force_option
 @click.option(
     "--show",
     type=click.Choice(["regret", "reward", "optimal", "coverage"]),
-    default="regret",
-    help="What the curves measure.",
+    help="What to measure; regret by default.",
 )
-@click.option("--against", metavar="OPTION", help="Plot total regret against an option, or against episodes.")
+@click.option("--against", metavar="OPTION", help="Plot whole runs against an option, or against episodes.")
 @force_option
-def command(folder: Path, out: Path, show: str, against: str | None, force: bool) -> None:
+def command(folder: Path, out: Path, show: str | None, against: str | None, force: bool) -> None:
     """Draw a figure from the results of `bench --out DIR`."""
     from gridexplore.experiments.plots import plot_results
 
-    plot_results(folder, out, show, against, overwrite=force)
+    say(*plot_results(folder, out, show, against, overwrite=force))

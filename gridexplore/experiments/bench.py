@@ -1,24 +1,25 @@
-"""Running an experiment to its results."""
+"""Running an experiment, and collecting its results."""
 
 import contextlib
 import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from gridexplore.experiments.experiment import Entry, Experiment
+from gridexplore.errors import InputError
+from gridexplore.experiments.csv_tables import write_tables
+from gridexplore.experiments.experiment import Experiment
 from gridexplore.experiments.pools import run_here, run_on_cluster, usable_cores
+from gridexplore.experiments.replay_folder import ReplayFolder
 from gridexplore.experiments.report import Report
 from gridexplore.experiments.results import Outcome, Result
-from gridexplore.experiments.store import Store
+from gridexplore.experiments.store import MAY_HAVE_CHANGED, Store
 from gridexplore.experiments.task import Task, split
-from gridexplore.recording.file import is_recording_of
-from gridexplore.recording.library import SUFFIX
+from gridexplore.experiments.verdicts import judge
 from gridexplore.support import limits
-from gridexplore.support.files import atomic_write, file_stem, make_folder, refuse_to_overwrite
 
 
 class Bench:
-    """Making one checks its folders and takes up any earlier results. Another thread may watch it run."""
+    """Creating one checks its folders and loads the stored runs. Another thread may watch it run."""
 
     def __init__(
         self,
@@ -26,6 +27,7 @@ class Bench:
         *,
         out: Path | None = None,
         record: Path | None = None,
+        resume: bool = False,
         overwrite: bool = False,
         keep_curves: bool = False,
     ) -> None:
@@ -33,13 +35,18 @@ class Bench:
         self.results = [Result(entry, experiment.settings) for entry in experiment.entries]
         self.total = len(self.results) * len(experiment.settings.seeds)
         self.stop = threading.Event()
-        self.notes: list[str] = []
+        self.notes = list(experiment.notes)
         self._keep_curves = keep_curves
-        self._record = record and make_folder(record)
-        self._store = out and Store.claim(out, experiment)
-        self._overwrite = overwrite
+        if resume and not out:
+            raise InputError("--resume needs --out, the folder that holds the runs")
+        self._store = Store.for_experiment(out, experiment, resume) if out else None
+        self._replays = ReplayFolder(record, experiment, self._store, overwrite) if record else None
+        if self._store:
+            self._begin(self._store)
         self._tasks = [task for row in range(len(self.results)) for task in self._tasks_left(row)]
-        self._tasks.sort(key=_urgency)
+        self._tasks.sort(key=_task_order)
+        if self.done:
+            self.notes.append(f"resuming: {self.done:,} of {self.total:,} runs are done")
 
     @property
     def done(self) -> int:
@@ -61,36 +68,38 @@ class Bench:
             for task, outcomes in finished:
                 self._keep(task.row, outcomes)
                 on_progress()
-        if self._store:
-            self._store.write_tables(self.results)
-        return Report.of(self.experiment, self.results)
+        return self._report()
+
+    def describe_stop(self) -> str:
+        """What to tell a user who has interrupted the bench."""
+        stopped = f"stopped after {self.done:,} of {self.total:,} runs"
+        if not self._store:
+            return stopped
+        has_user_code = any(entry.agent.runs_user_code for entry in self.experiment.entries)
+        return f"{stopped}; to go on, repeat the command{' with --resume' * has_user_code}"
+
+    def _begin(self, store: Store) -> None:
+        reasons = list(dict.fromkeys(store.stale.values()))
+        if not (earlier := store.begin(self._replays.stale if self._replays else ())):
+            return
+        why = ", and ".join(reasons) or "some replays are not those of the stored runs"
+        advice = " (--resume reuses them instead)" * (reasons == [MAY_HAVE_CHANGED])
+        self.notes.append(f"{why}, so the old runs are set aside in {earlier} and made again{advice}")
 
     def _tasks_left(self, row: int) -> list[Task]:
+        """Load a row's stored runs, and return the tasks for the rest. A run that lacks its replay is redone."""
         result, settings = self.results[row], self.experiment.settings
-        unrecorded = {seed for seed in settings.seeds if self._record and not self._has_replay(row, seed)}
-        for seed in () if self._overwrite else unrecorded:
-            refuse_to_overwrite(self._replay_path(row, seed))
         for outcome in self._store.load(row) if self._store else ():
-            if outcome.seed in settings.seeds and outcome.seed not in unrecorded:
+            lacks_replay = self._replays and (row, outcome.seed) not in self._replays.current
+            if outcome.seed in settings.seeds and not lacks_replay:
                 result.add(outcome, self._keep_curves)
         seeds = [seed for seed in settings.seeds if seed not in result.runs]
-        return list(split(row, result.entry, seeds, settings, records=bool(self._record)))
-
-    def _has_replay(self, row: int, seed: int) -> bool:
-        """Whether the bench that this one resumes has recorded the run."""
-        entry, path = self.results[row].entry, self._replay_path(row, seed)
-        if not (self._store and self._store.resumed and path.exists()):
-            return False
-        return is_recording_of(path, entry.level.for_run(seed), entry.agent.label, entry.episodes, seed)
+        return list(split(row, result.entry, seeds, settings, records=bool(self._replays)))
 
     def _keep(self, row: int, outcomes: list[Outcome]) -> None:
         for outcome in outcomes:
-            if outcome.replay and outcome.figures:
-                path = self._replay_path(row, outcome.seed)
-                with atomic_write(
-                    path, overwrite=self._overwrite or self._has_replay(row, outcome.seed)
-                ) as file:
-                    file.write(outcome.replay)
+            if self._replays and outcome.replay and outcome.figures:
+                path = self._replays.save(row, outcome.seed, outcome.replay)
                 if outcome.figures.steps > limits.REPLAY_STEPS:
                     self.notes.append(
                         f"{path} holds only the first {limits.REPLAY_STEPS:,} steps, a replay's limit"
@@ -101,21 +110,22 @@ class Bench:
             if outcome.seed not in self.results[row].runs:
                 self.results[row].add(outcome, self._keep_curves)
 
-    def _replay_path(self, row: int, seed: int) -> Path:
-        assert self._record
-        entry: Entry = self.results[row].entry
-        level, agent = (file_stem(Path(label).name) for label in (entry.level.label, entry.agent.label))
-        return self._record / f"{row + 1}_{level}_{agent}_seed{seed}{SUFFIX}"
+    def _report(self) -> Report:
+        """A table that cannot be written becomes an error in the report, so that the results are not lost."""
+        errors = []
+        try:
+            self.notes += write_tables(self._store, self.results) if self._store else ()
+        except InputError as error:
+            errors.append(str(error))
+        return Report(self.results, judge(self.experiment.gates, self.results), self.notes, errors)
 
 
-def _urgency(task: Task) -> tuple[int, int]:
-    """Neural batches are the longest, so they go first. Each user's agent needs a new process, so its runs stay
-    together. The rest go by seed, so that all their curves grow at once."""
-    agent = task.entry.agent
-    return (
-        (0, task.row)
-        if agent.config.neural
-        else (1, task.row)
-        if agent.runs_user_code
-        else (2, task.seeds[0])
-    )
+def _task_order(task: Task) -> tuple[int, int]:
+    """Neural batches take longest, so they go first.
+
+    Each user's agent needs a new process, so its runs stay together. The rest go in order of seed, so that all
+    their live curves grow at once.
+    """
+    if task.entry.agent.config.neural:
+        return 0, task.row
+    return (1, task.row) if task.entry.agent.runs_user_code else (2, task.seeds[0])

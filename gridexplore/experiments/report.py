@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
-from xml.etree import ElementTree
 
 from gridexplore.errors import printable
-from gridexplore.experiments.experiment import Experiment
-from gridexplore.experiments.results import Result, paired_difference
+from gridexplore.experiments.junit import Case, junit_xml
+from gridexplore.experiments.results import Result, paired_difference, result_titles
 from gridexplore.experiments.statistics import Estimate
-from gridexplore.experiments.verdicts import Verdict, judge
+from gridexplore.experiments.verdicts import Verdict
 from gridexplore.support.tables import plain_table, short_number
 
 _FIGURES = {
@@ -27,19 +26,20 @@ _FIGURES = {
 class Report:
     results: Sequence[Result]
     verdicts: Sequence[Verdict]
-
-    @classmethod
-    def of(cls, experiment: Experiment, results: Sequence[Result]) -> "Report":
-        return cls(results, judge(experiment.gates, results))
+    notes: Sequence[str] = ()  # warnings, and anything else that the user should know
+    errors: Sequence[str] = ()  # files that could not be written
 
     @property
     def exit_status(self) -> int:
+        """3 if an agent failed, else 2 if a file could not be written, else 1 if a gate failed, else 0."""
         if any(result.failures for result in self.results):
             return 3
+        if self.errors:
+            return 2
         return 0 if all(verdict.passed for verdict in self.verdicts) else 1
 
     def comparisons(self) -> dict[Result, tuple[Result, Estimate]]:
-        """Each result against the one with the least regret on its level, paired by seed."""
+        """Compare each result, seed by seed, with the one that has the least regret on its level."""
         rivals: dict[object, list[Result]] = defaultdict(list)
         for result in self.results:
             rivals[result.entry.level, result.entry.episodes] += [result] * bool(result.runs)
@@ -52,7 +52,8 @@ class Report:
         return found
 
     def __repr__(self) -> str:
-        return self.table()
+        """All that the command line prints, so that a notebook hides no failure."""
+        return "\n".join([*map(printable, self.notes), self.table(), *self.conclusions()])
 
     def table(self) -> str:
         summaries, comparisons = [result.summary() for result in self.results], self.comparisons()
@@ -67,19 +68,29 @@ class Report:
             )
         return plain_table(rows if comparisons else [row[:-1] for row in rows], text_columns=2)
 
-    def complaints(self) -> Iterator[str]:
-        """Each distinct failure of an agent, and each failed gate."""
-        for result in self.results:
+    def conclusions(self) -> list[str]:
+        """The lines that follow the table: whatever failed, and how many gates passed."""
+        messages = list(self._agent_failures())
+        messages += (
+            f"gate failed: {verdict.subject}: {verdict.rule}: {_explanation(verdict)}"
+            for verdict in self.verdicts
+            if not verdict.passed
+        )
+        if self.verdicts:
+            messages.append(f"{sum(v.passed for v in self.verdicts)} of {len(self.verdicts)} gates passed")
+        messages += (f"error: {error}" for error in self.errors)
+        return [printable(line) for message in messages for line in message.split("\n")]
+
+    def _agent_failures(self) -> Iterator[str]:
+        """Up to three different failures for each result, with the seeds that had them."""
+        for result, title in result_titles(self.results).items():
             seeds_by_failure = defaultdict(list)
             for seed, failure in sorted(result.failures.items()):
                 seeds_by_failure[failure].append(str(seed))
             for failure, seeds in list(seeds_by_failure.items())[:3]:
-                yield f"{result.entry}, seed{'s' * (len(seeds) > 1)} {', '.join(seeds)}: {failure}"
+                yield f"{title}, seed{'s' * (len(seeds) > 1)} {', '.join(seeds)}: {failure}"
             if len(seeds_by_failure) > 3:
-                yield f"{result.entry}: {len(result.failures)} seeds failed in all"
-        for verdict in self.verdicts:
-            if not verdict.passed:
-                yield f"gate failed: {verdict.subject}: {verdict.rule}: {_explanation(verdict)}"
+                yield f"{title}: {len(result.failures)} seeds failed in all"
 
     def to_json(self) -> dict[str, Any]:
         comparisons = [
@@ -98,34 +109,19 @@ class Report:
         }
 
     def to_junit(self) -> bytes:
-        """A test case for each entry, which is an error if any run failed, and one for each verdict."""
-        errors = [bool(result.failures) for result in self.results]
-        failures = [not verdict.passed for verdict in self.verdicts]
-        counts = {"tests": len(errors + failures), "errors": sum(errors), "failures": sum(failures)}
-        root = ElementTree.Element("testsuites")
-        suite = ElementTree.SubElement(
-            root, "testsuite", {k: str(v) for k, v in counts.items()}, name="gridexplore"
-        )
-
-        def add_case(subject: str, name: str, fault: str, text: str | None) -> None:
-            case = ElementTree.SubElement(
-                suite, "testcase", classname=printable(subject), name=printable(name)
-            )
-            if text is not None:
-                lines = [printable(line) for line in text.split("\n")]
-                ElementTree.SubElement(case, fault, message=lines[0]).text = "\n".join(lines)
-
-        for result in self.results:
-            first = min(result.failures.items(), default=None)
+        """One test case for each result, which is an error if any run failed, and one for each verdict."""
+        cases = []
+        for result, title in result_titles(self.results).items():
             name = f"runs {result.entry.episodes} episodes"
-            add_case(str(result.entry), name, "error", f"seed {first[0]}: {first[1]}" if first else None)
-        for verdict in self.verdicts:
-            add_case(
-                verdict.subject, verdict.rule, "failure", None if verdict.passed else _explanation(verdict)
+            first = min(result.failures.items(), default=None)
+            cases.append(
+                Case(title, name, "error", f"seed {first[0]}: {first[1]}") if first else Case(title, name)
             )
-        ElementTree.indent(root)
-        document: bytes = ElementTree.tostring(root, "utf-8", xml_declaration=True)
-        return document
+        cases += (
+            Case(verdict.subject, verdict.rule, None if verdict.passed else "failure", _explanation(verdict))
+            for verdict in self.verdicts
+        )
+        return junit_xml(cases)
 
 
 def _with_margin(estimate: Estimate) -> str:

@@ -1,6 +1,7 @@
-"""The runs of one entry, gathered."""
+"""The results of one entry: one agent's runs on one level, over all the seeds."""
 
-import shlex
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,10 +11,12 @@ from gridexplore.experiments.experiment import Entry, Settings
 from gridexplore.experiments.statistics import Estimate
 from gridexplore.runs.metrics import RunMetrics
 from gridexplore.support.arrays import Floats
+from gridexplore.support.shell import shell_command
+from gridexplore.support.tables import counted
 
 
 class Outcome(NamedTuple):
-    """What comes back from one run: its figures and curve, or else why it failed."""
+    """What one run returns: its metrics and its curve, or the reason why it failed."""
 
     seed: int
     figures: RunMetrics | None = None
@@ -29,7 +32,7 @@ class Result:
     runs: dict[int, RunMetrics] = field(default_factory=dict)  # by seed
     failures: dict[int, str] = field(default_factory=dict)
     curves: dict[int, Floats] = field(default_factory=dict)  # by seed, if they were asked for
-    curve_sum: Floats | float = 0.0  # of regret, for a view of progress
+    curve_sum: Floats | float = 0.0  # the regret curves added up, for the live view
 
     def add(self, outcome: Outcome, keep_curve: bool) -> None:
         if outcome.figures is None or outcome.curve is None:
@@ -41,7 +44,7 @@ class Result:
             self.curves[outcome.seed] = outcome.curve
 
     def values(self, figure: str) -> Floats:
-        """One figure of each run that finished, in order of seed. A figure that is None is NaN."""
+        """One metric of each finished run, in order of seed. None becomes NaN."""
         return np.array([getattr(self.runs[seed], figure) for seed in sorted(self.runs)], np.float64)
 
     @property
@@ -54,17 +57,11 @@ class Result:
     def watch_command(self, seed: int) -> str:
         level, agent = self.entry.level, self.entry.agent
         words = ["gridexplore", "watch", level.reference, "-a", agent.reference]
-        words += [
-            "--episodes",
-            str(self.entry.episodes),
-            "--seed",
-            str(seed),
-            *["--shuffle"] * level.shuffles,
-        ]
-        return shlex.join(words)
+        words += ["--episodes", str(self.entry.episodes), "--seed", str(seed)]
+        return shell_command([*words, "--shuffle"] if level.shuffles else words)
 
     def summary(self) -> dict[str, Any]:
-        """One flat row. Its figures are None if every run failed."""
+        """The row of summary.csv. Its metrics are None if every run failed."""
         entry, regret = self.entry, self.regret
         row = {"level": entry.level.label, "agent": entry.agent.label, "episodes": entry.episodes}
         low, high = (Estimate.of(regret).interval if self.runs else None) or (None, None)
@@ -98,6 +95,7 @@ class Result:
         )
 
     def _evaluated(self) -> list[str]:
+        """The optional metrics that this bench was asked for."""
         settings = self.settings
         return ["policy_regret"] * settings.policy_regret + ["episodes_to_optimal"] * (
             settings.tolerance is not None
@@ -112,3 +110,13 @@ def paired_difference(result: Result, other: Result) -> Estimate | None:
     """How much more regret `result` has than `other`, seed by seed."""
     seeds = sorted(result.runs.keys() & other.runs.keys())
     return Estimate.of([result.runs[s].regret - other.runs[s].regret for s in seeds]) if seeds else None
+
+
+def result_titles(results: Sequence[Result]) -> dict[Result, str]:
+    """A different name for each result: its agent and level, and its length if those two are not enough."""
+    uses = Counter(str(result.entry) for result in results)
+    titles = {}
+    for result in results:
+        name, length = str(result.entry), counted(result.entry.episodes, "episode")
+        titles[result] = f"{name}, {length}" if uses[name] > 1 else name
+    return titles

@@ -1,103 +1,133 @@
-"""The folder of `bench --out`: a manifest, each task's runs as they end, and tables. See docs/formats.md."""
+"""The folder of `bench --out`, which keeps each run as soon as it ends. See docs/formats.md."""
 
-import csv
+import contextlib
 import hashlib
-import io
+import itertools
 import json
-import platform
+import shutil
 import zipfile
-from collections.abc import Iterator, Sequence
-from importlib.metadata import version
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
 
-from gridexplore.errors import InputError, printable
-from gridexplore.experiments.experiment import Entry, Experiment
-from gridexplore.experiments.results import Outcome, Result
+from gridexplore.errors import InputError
+from gridexplore.experiments.experiment import Experiment
+from gridexplore.experiments.manifest import (
+    MANIFEST,
+    Identity,
+    Manifest,
+    PendingMove,
+    code_change,
+    first_difference,
+    manifest_of,
+    read_manifest,
+    write_manifest,
+)
+from gridexplore.experiments.results import Outcome
 from gridexplore.runs.metrics import RunMetrics
-from gridexplore.runs.run import curve_marks
 from gridexplore.support.files import atomic_write, make_folder
 
-_FORMAT, _VERSION = "gridexplore results", 1
-_MANIFEST, _RUNS, _SUMMARY, _CURVES = "manifest.json", "runs", "summary.csv", "curves.csv"
-
-
-class Row(msgspec.Struct):
-    """An entry, as the manifest has it."""
-
-    level: str
-    level_sha256: str
-    pairs: int  # of states and actions
-    shuffled: bool
-    agent: str
-    agent_sha256: str | None  # of a user's file
-    options: dict[str, Any]
-    episodes: int
-
-
-class Identity(msgspec.Struct):
-    """All that the results depend on."""
-
-    gridexplore: str
-    first_seed: int
-    seeds: int
-    device: str
-    policy_regret: bool
-    epsilon_optimal: float | None
-    rows: list[Row]
-
-
-class Manifest(msgspec.Struct):
-    format: str
-    version: int
-    experiment: Identity
-    versions: dict[str, str]
+MAY_HAVE_CHANGED = "your code may have changed"
+SUMMARY, CURVES = "summary.csv", "curves.csv"
+_RUNS, _EARLIER, _REPLAYS = "runs", "earlier", "replays"
 
 
 class Store:
-    def __init__(self, folder: Path, experiment: Identity, resumed: bool) -> None:
-        self.folder, self.experiment, self.resumed = folder, experiment, resumed
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder, self._manifest = folder, manifest
+        self.stale: dict[int, str] = {}  # rows whose stored runs must be made again, and why
+
+    @property
+    def experiment(self) -> Identity:
+        return self._manifest.experiment
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / MANIFEST).exists()
 
     @classmethod
     def open(cls, folder: Path) -> "Store":
-        path = folder / _MANIFEST
-        try:
-            table = json.loads(path.read_bytes())
-            if table["format"] == _FORMAT and table["version"] > _VERSION:
-                raise InputError(f"{path}: its format is newer than this release reads; upgrade gridexplore")
-            return cls(folder, msgspec.convert(table, Manifest).experiment, resumed=True)
-        except OSError as error:
-            raise InputError(f"{folder}: not a folder of results ({_MANIFEST}: {error.strerror})") from None
-        except InputError:
-            raise
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{path}: not a manifest of results, or damaged ({error})") from None
+        """Open a folder to read its results."""
+        return cls(folder, read_manifest(folder))
 
     @classmethod
-    def claim(cls, folder: Path, experiment: Experiment) -> "Store":
-        """Start a folder, or resume it. It is refused if it holds any other experiment."""
-        identity = _identity(experiment)
-        if (folder / _MANIFEST).exists():
-            store = cls.open(folder)
-            if difference := _first_difference(store.experiment, identity):
-                raise InputError(
-                    f"{folder}: holds a different experiment ({difference}); choose another folder"
-                )
+    def for_experiment(cls, folder: Path, experiment: Experiment, resume: bool) -> "Store":
+        """Check that the folder is new or holds this experiment. Nothing is changed until `begin`.
+
+        A user's code may depend on anything, such as a data file, so its runs are stale unless `resume` is set.
+        """
+        store = cls(folder, manifest_of(experiment))
+        if not store.exists:
+            for name in (_RUNS, SUMMARY, CURVES):
+                if (folder / name).exists():
+                    raise InputError(f"{folder}: has {name} but no {MANIFEST}; choose another folder")
             return store
-        for name in (_RUNS, _SUMMARY, _CURVES):
-            if (folder / name).exists():
-                raise InputError(f"{folder}: has {name} but no {_MANIFEST}; choose another folder")
-        versions = {name: version(name) for name in ("gridexplore", "numpy", "numba", "scipy", "torch")}
-        manifest = Manifest(_FORMAT, _VERSION, identity, versions | {"python": platform.python_version()})
-        with atomic_write(make_folder(folder) / _MANIFEST) as file:
-            file.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
-        return cls(folder, identity, resumed=False)
+        old = cls.open(folder)
+        if difference := first_difference(old.experiment, store.experiment):
+            raise InputError(f"{folder}: holds a different experiment ({difference}); choose another folder")
+        store._manifest.pending_move = old._manifest.pending_move
+        for row, entry in enumerate(experiment.entries):
+            change = code_change(old.experiment, store.experiment, row)
+            if not (change or (entry.agent.runs_user_code and not resume)) or not old._has_files(row):
+                continue
+            if resume:
+                raise InputError(
+                    f"{folder}: holds a different experiment ({change}); leave out --resume to run it again"
+                )
+            store.stale[row] = change or MAY_HAVE_CHANGED
+        if not store.stale and old.experiment == store.experiment:
+            return old  # its manifest has the library versions that made the runs
+        return store
+
+    def begin(self, stale_replays: Collection[Path] = ()) -> Path | None:
+        """Write the manifest. Move any stale runs and replays to a new folder, earlier/N, and return it."""
+        make_folder(self.folder)
+        try:
+            if self._manifest.pending_move:  # left by a bench that was killed
+                self.open(self.folder)._finish_move()
+                self._manifest.pending_move = None
+            if self.stale or stale_replays:
+                return self._set_aside(stale_replays)
+        except OSError as error:
+            raise InputError(f"{error.filename}: cannot set it aside: {error.strerror or error}") from error
+        write_manifest(self.folder, self._manifest)
+        return None
+
+    def _set_aside(self, replays: Collection[Path]) -> Path:
+        """The move is noted in the manifest first, so that a kill part of the way leaves no stale run in use."""
+        number = next(n for n in itertools.count(1) if not self._earlier(n).exists())
+        earlier = make_folder(self._earlier(number))
+        for name in (MANIFEST, SUMMARY, CURVES):
+            if (self.folder / name).is_file():
+                shutil.copy(self.folder / name, earlier)
+        self._manifest.pending_move = PendingMove(number, list(self.stale))
+        write_manifest(self.folder, self._manifest)
+        self.stale = {}
+        self._finish_move()
+        for path in replays:
+            shutil.move(path, make_folder(earlier / _REPLAYS))
+        return earlier
+
+    def _finish_move(self) -> None:
+        move = self._manifest.pending_move
+        assert move
+        for row in move.rows:
+            for path in list((self.folder / _RUNS).glob(f"{row}-*")):
+                shutil.move(path, make_folder(self._earlier(move.number) / _RUNS) / path.name)
+        for table in filter(Path.is_file, (self.folder / SUMMARY, self.folder / CURVES)):
+            # It describes the old runs, so it is emptied, unless another program has it open.
+            with contextlib.suppress(InputError), atomic_write(table, overwrite=True):
+                pass
+        self._manifest.pending_move = None
+        write_manifest(self.folder, self._manifest)
+
+    def _earlier(self, number: int) -> Path:
+        return self.folder / _EARLIER / str(number)
 
     def save(self, row: int, outcomes: Sequence[Outcome]) -> None:
-        """Failed runs are not kept, so a resume tries them again."""
+        """Failed runs are not kept, so the next bench tries them again."""
         if finished := [outcome for outcome in outcomes if outcome.figures]:
             path = make_folder(self.folder / _RUNS) / f"{row}-{finished[0].seed}-{len(finished)}.npz"
             with atomic_write(path, overwrite=True) as file:
@@ -105,91 +135,45 @@ class Store:
                 np.savez(file, figures=figures, curves=np.array([run.curve for run in finished]))
 
     def load(self, row: int) -> Iterator[Outcome]:
-        """Each stored run of a row once, a file at a time. A damaged file counts as not yet run."""
-        paths, seen = (self.folder / _RUNS).glob(f"{row}-*.npz"), set[int]()
-        for path in sorted(paths, key=lambda path: [(len(part), part) for part in path.stem.split("-")]):
+        """Yield each stored run of a row once, reading one file at a time. A damaged file is skipped."""
+        seen = set[int]()
+        for path in self._files(row):
             try:
                 with path.open("rb") as file, np.load(file) as arrays:
                     runs = [RunMetrics(**table) for table in json.loads(arrays["figures"].item())]
-                    curves = arrays["curves"]
+                    found = list(zip(runs, arrays["curves"], strict=True))
             except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
                 continue
-            yield from (
-                Outcome(r.seed, r, curve) for r, curve in zip(runs, curves, strict=True) if r.seed not in seen
-            )
+            yield from (Outcome(run.seed, run, curve) for run, curve in found if run.seed not in seen)
             seen.update(run.seed for run in runs)
 
-    def write_tables(self, results: Sequence[Result]) -> None:
-        summaries = [result.summary() for result in results]
-        with atomic_write(self.folder / _SUMMARY, overwrite=True) as file:
-            file.writelines(
-                _csv_line(row) + b"\n" for row in [summaries[0], *(s.values() for s in summaries)]
-            )
-        with atomic_write(self.folder / _CURVES, overwrite=True) as file:
-            file.write(b"level,agent,episodes,seed,episode,regret,return,steps,best_steps,coverage\n")
-            for number, row in enumerate(self.experiment.rows):
-                file.writelines(_curve_lines(row, outcome) for outcome in self.load(number))
+    def _files(self, row: int) -> list[Path]:
+        """A row's files of runs, in order of seed."""
+        paths = (self.folder / _RUNS).glob(f"{row}-*.npz") if self._is_valid(row) else ()
+        return sorted(paths, key=lambda path: [(len(part), part) for part in path.stem.split("-")])
 
+    def _has_files(self, row: int) -> bool:
+        return self._is_valid(row) and any((self.folder / _RUNS).glob(f"{row}-*"))
 
-def _curve_lines(row: Row, outcome: Outcome) -> bytes:
-    """The numbers go through the JSON encoder, which formats them ten times as fast as `csv` does."""
-    assert outcome.curve is not None
-    regret, reward, steps, best_steps, pairs_tried = outcome.curve.T
-    columns = curve_marks(row.episodes), regret, reward, steps.astype(int), best_steps.astype(int)
-    points = list(zip(*(column.tolist() for column in (*columns, pairs_tried / row.pairs)), strict=True))
-    prefix = _csv_line([row.level, row.agent, row.episodes, outcome.seed]) + b","
-    return prefix + msgspec.json.encode(points)[2:-2].replace(b"],[", b"\n" + prefix) + b"\n"
+    def _is_valid(self, row: int) -> bool:
+        """False if the row's files are about to be set aside, or are being."""
+        move = self._manifest.pending_move
+        return row not in self.stale and not (move and row in move.rows)
 
+    def save_replay_hash(self, row: int, seed: int, replay: bytes) -> None:
+        make_folder(self.folder / _RUNS)
+        with atomic_write(self._replay_hash_path(row, seed), overwrite=True) as file:
+            file.write(hashlib.sha256(replay).hexdigest().encode())
 
-def _csv_line(cells: Any) -> bytes:
-    """A spreadsheet would take text that starts with one of these signs for a formula."""
-    texts = (printable(cell) if isinstance(cell, str) else cell for cell in cells)
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(
-        f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell
-        for cell in texts
-    )
-    return line.getvalue().encode()
+    def is_current_replay(self, row: int, seed: int, path: Path) -> bool:
+        """Whether this very file was recorded along with a run that is not stale."""
+        if not self._is_valid(row):
+            return False
+        try:
+            stored = self._replay_hash_path(row, seed).read_bytes()
+            return stored == hashlib.sha256(path.read_bytes()).hexdigest().encode()
+        except OSError:
+            return False
 
-
-def _identity(experiment: Experiment) -> Identity:
-    settings = experiment.settings
-    rows = [_row(entry) for entry in experiment.entries]
-    seeds = settings.seeds.start, len(settings.seeds)
-    return Identity(
-        version("gridexplore"), *seeds, settings.device, settings.policy_regret, settings.tolerance, rows
-    )
-
-
-def _row(entry: Entry) -> Row:
-    level, agent = entry.level, entry.agent
-    rules = {key: value for key, value in level.table().items() if key not in ("name", "description")}
-    return Row(
-        printable(level.label),
-        _sha256(json.dumps([rules, getattr(level.keys, "seed", 0)], sort_keys=True).encode()),
-        level.world.states * level.world.actions,
-        level.shuffles,
-        printable(agent.label),
-        _sha256(agent.user_code.sources()) if agent.user_code else None,
-        msgspec.json.decode(msgspec.json.encode(agent.options, enc_hook=repr)),
-        entry.episodes,
-    )
-
-
-def _sha256(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def _first_difference(stored: Any, wanted: Any) -> str | None:
-    for name in stored.__struct_fields__:
-        before, now = getattr(stored, name), getattr(wanted, name)
-        if before == now:
-            continue
-        if name == "rows" and len(before) == len(now):
-            return next(filter(None, map(_first_difference, before, now)))
-        if name == "rows":
-            return f"it has {len(before)} rows, and this has {len(now)}"
-        if name.endswith("_sha256"):
-            return f"{getattr(stored, name.removesuffix('_sha256'))} has changed since"
-        return f"{name} was {before}, and is now {now}"
-    return None
+    def _replay_hash_path(self, row: int, seed: int) -> Path:
+        return self.folder / _RUNS / f"{row}-{seed}.replay-sha256"

@@ -1,4 +1,4 @@
-"""Suite files: levels × agents × option grids × seeds, with gates."""
+"""Suite files, which list the levels, agents, options and seeds of a bench, and its gates."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -17,7 +17,7 @@ from gridexplore.support.options import NonNegative, Positive, Schema, Seed, con
 from gridexplore.support.textfiles import parse_toml, place_in_toml, read_text
 
 Episodes = Annotated[int, Meta(ge=1, le=limits.EPISODES)]
-# A name with options, or a table with `name` and options, where a list stands for each of its values.
+# A label, or a table of `name` and options. In a table, a list means one run for each of its values.
 Sweep = str | dict[str, Any]
 
 
@@ -31,7 +31,7 @@ class Group(Schema, frozen=True, kw_only=True):
 
 class Suite(Group, frozen=True, kw_only=True):
     description: str = ""
-    groups: tuple[Group, ...] = ()  # each takes from the suite what it does not give itself
+    groups: tuple[Group, ...] = ()  # a key that a group leaves out comes from the suite
     seeds: Annotated[int, Meta(ge=1, le=limits.RUNS)] = 10
     seed: Seed = 0
     shuffle: bool = False
@@ -51,7 +51,7 @@ class Suite(Group, frozen=True, kw_only=True):
         ]
 
     def labels(self, key: str) -> list[str]:
-        """Of all its "levels" or "agents"."""
+        """The labels of all its levels or of all its agents. `key` is "levels" or "agents"."""
         return [label for group in self.all_groups() for label in expand(getattr(group, key), key)]
 
     def has(self, key: str, wanted: str) -> bool:
@@ -59,7 +59,7 @@ class Suite(Group, frozen=True, kw_only=True):
 
 
 def read_suite(name: str) -> tuple[Suite, Path]:
-    """A file or a built-in suite, and the folder in which its paths start."""
+    """Read a file or a built-in suite. Also return the folder that its paths are relative to."""
     builtins = builtin_files("suites")
     if not is_file(name) and name.lower() not in builtins:
         raise InputError(f"{name}: no such file or built-in suite; {suggest(name, builtins)}")
@@ -79,7 +79,7 @@ def read_suite(name: str) -> tuple[Suite, Path]:
 
 
 def expand(sweeps: tuple[Sweep, ...], key: str) -> list[str]:
-    """Each point of each grid, as `NAME:option=value`."""
+    """A label for every combination of the swept options."""
     labels = []
     for label in (label for sweep in sweeps for label in _points(sweep, key)):
         labels.append(label)
@@ -103,7 +103,7 @@ def _points(sweep: Sweep, key: str) -> Iterator[str]:
 
 
 def _check_gates(suite: Suite) -> None:
-    """A gate with a misspelt name would pass for ever."""
+    """Refuse a gate with a misspelt name, which would otherwise always pass."""
     levels, agents = suite.labels("levels"), suite.labels("agents")
     for index, gate in enumerate(suite.gates):
         for key, wanted, labels in (("level", gate.level, levels), ("agent", gate.agent, agents)):

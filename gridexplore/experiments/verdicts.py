@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gridexplore.experiments.experiment import gated_entries
 from gridexplore.experiments.gates import Gate
-from gridexplore.experiments.results import Result, paired_difference
+from gridexplore.experiments.results import Result, paired_difference, result_titles
 from gridexplore.experiments.statistics import log_log_slope
 
 
@@ -23,19 +23,20 @@ def judge(gates: Sequence[Gate], results: Sequence[Result]) -> list[Verdict]:
     verdicts: list[Verdict] = []
     by_entry = {result.entry: result for result in results}
     by_key = {(r.entry.level, r.entry.agent.label, r.entry.episodes): r for r in results}
+    titles = result_titles(results)
     for gate in gates:
         covered = [by_entry[entry] for entry in gated_entries(gate, list(by_entry))]
         for result in covered:
             rival = by_key.get((result.entry.level, gate.beats, result.entry.episodes))
-            verdicts += _judge_result(gate, result, rival)
+            verdicts += _judge_result(gate, titles[result], result, rival)
         if gate.rate:
-            verdicts += _judge_rates(gate.rate, covered)
+            verdicts += _judge_rates(gate.rate, gate.level, covered)
     return verdicts
 
 
-def _judge_result(gate: Gate, result: Result, rival: Result | None) -> Iterator[Verdict]:
+def _judge_result(gate: Gate, title: str, result: Result, rival: Result | None) -> Iterator[Verdict]:
     def verdict(rule: str, passed: bool, detail: str, seed: int) -> Verdict:
-        return Verdict(str(result.entry), rule, passed, detail, result.watch_command(seed))
+        return Verdict(title, rule, passed, detail, result.watch_command(seed))
 
     def at_most(what: str, limit: float, value: float, figure: str) -> Verdict:
         detail = f"{what} is {value:.4g}" + (f", over by {value - limit:.4g}" if value > limit else "")
@@ -65,18 +66,20 @@ def _judge_result(gate: Gate, result: Result, rival: Result | None) -> Iterator[
 
 
 def _growth(result: Result) -> float:
-    """p, if mean regret went as tᵖ from halfway to the end: 1 is linear, and 0 is no more regret."""
+    """The p for which mean regret grew as tᵖ over the second half. 1 is linear, and 0 is no growth."""
     total, halfway = result.regret.mean(), result.values("halfway_regret").mean()
     return math.log2(total / halfway) if halfway else math.inf if total else 0.0
 
 
-def _judge_rates(bounds: tuple[float, float], results: Sequence[Result]) -> Iterator[Verdict]:
+def _judge_rates(bounds: tuple[float, float], level: str, results: Sequence[Result]) -> Iterator[Verdict]:
+    """For each agent, fit Tᵖ to its worst mean regret over the levels at each run length T."""
     worst: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     for result in results:
         if result.runs:
             by_length, length = worst[result.entry.agent.label], result.entry.episodes
             by_length[length] = max(by_length[length], float(result.regret.mean()))
-    rule = f"worst regret grows as T to a power from {bounds[0]:g} to {bounds[1]:g}"
+    where = f" on {level}" if level else ""
+    rule = f"worst regret{where} grows as T to a power from {bounds[0]:g} to {bounds[1]:g}"
     for agent, by_length in worst.items():
         if len(by_length) < 2:
             yield Verdict(agent, rule, False, "a rate needs at least two values of episodes")

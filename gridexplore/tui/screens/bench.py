@@ -103,8 +103,7 @@ class BenchScreen(AppScreen):
 
     def _table(self) -> str:
         if report := self.job.report:
-            passed = [f"{sum(v.passed for v in report.verdicts)} of {len(report.verdicts)} gates passed"]
-            return "\n".join([report.table(), *report.complaints(), *passed * bool(report.verdicts)])
+            return "\n".join([report.table(), *report.conclusions()])
         rows = [["level", "agent", "runs", "mean regret"]]
         for result in self.job.bench.results:
             mean = np.ravel(result.curve_sum)[-1] / len(result.runs) if result.runs else None
