@@ -86,6 +86,7 @@ def prepare_bench(
     resume: bool = False,
     overwrite: bool = False,
     keep_curves: bool = False,
+    on_cluster: bool = False,
     **keys: Any,
 ) -> "Bench":
     """Check everything, and run nothing. Whatever is given replaces that key of the suite."""
@@ -106,7 +107,7 @@ def prepare_bench(
     base, skipped = skip_neural_agents(base) if is_built_in and not agents else (base, [])
     folders = Path() if levels else folder, Path() if agents else folder
     amended, notes = apply_overrides(base, folder, given, max_regret)
-    experiment = design(amended, *folders, requested_device(device), {})
+    experiment = design(amended, *folders, requested_device(device), {}, on_cluster=on_cluster)
     experiment = dataclasses.replace(experiment, notes=[*skipped, *notes, *experiment.notes])
     out, record = (Path(path) if path else None for path in (out, record))
     return Bench(
@@ -133,4 +134,6 @@ def bench(
 ) -> "Report":
     """Every agent on every level over many seeds. It also takes `prepare_bench`'s options and a suite's keys."""
     more.setdefault("keep_curves", True)
-    return prepare_bench(levels, agents, episodes=episodes, seeds=seeds, **more).run(jobs, scheduler)
+    return prepare_bench(
+        levels, agents, episodes=episodes, seeds=seeds, on_cluster=bool(scheduler), **more
+    ).run(jobs, scheduler)

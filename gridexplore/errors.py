@@ -26,6 +26,14 @@ class AgentError(RuntimeError):
     """An agent crashed, broke the rules or ran out of time. The message ends with the agent's traceback."""
 
 
+class ClusterError(RuntimeError):
+    """A bench lost its Dask cluster. The message is one line."""
+
+
+class StoppedError(Exception):
+    """A bench or a race was stopped on purpose while it was working."""
+
+
 def suggest(name: str, known: Iterable[str], *, else_list: bool = True) -> str:
     """Advice about an unknown name. It offers the closest known name, or lists them all if none is close."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}

@@ -32,7 +32,10 @@ if TYPE_CHECKING:
 )
 @click.option("--seed", metavar="FIRST", type=SEED, help="The first seed; 0 by default.")
 @click.option(
-    "--jobs", metavar="N", type=click.IntRange(1, 4096), help="Runs at once; one a core by default."
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(1, 4096),
+    help="Runs at once; by default one a core, if they fit in memory.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
 @common.device_option
@@ -78,7 +81,7 @@ def command(
 
     from gridexplore import api
 
-    bench = api.prepare_bench(overwrite=force, **keys)
+    bench = api.prepare_bench(overwrite=force, on_cluster=bool(scheduler), **keys)
     say(*bench.notes)
     said = len(bench.notes)
     run = _run_headless if headless or not common.on_terminal() else _run_live

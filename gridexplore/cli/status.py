@@ -12,11 +12,11 @@ import click
 
 from gridexplore.cli.common import say
 from gridexplore.cli.streams import discard_output
-from gridexplore.errors import AgentError, InputError
+from gridexplore.errors import AgentError, ClusterError, InputError
 
 # 0 is success. 1 means that a gate failed, so no error may ever give it.
 BAD_INPUT = 2
-AGENT_FAILED = 3
+AGENT_FAILED = 3  # or the cluster that ran it
 INTERNAL_ERROR = 4
 SIGNALLED = 128  # plus the signal's number, as a shell reports it
 CLOSED_PIPE = SIGNALLED + 13
@@ -53,6 +53,9 @@ def _report(error: BaseException) -> int:
             return BAD_INPUT
         case AgentError():
             say(*f"error: the agent failed: {error}".split("\n"))
+            return AGENT_FAILED
+        case ClusterError():
+            say(f"error: {error}")
             return AGENT_FAILED
         case OSError():
             return _report_os_error(error)

@@ -1,6 +1,7 @@
 """Running an experiment, and collecting its results."""
 
 import contextlib
+import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -8,10 +9,10 @@ from pathlib import Path
 from gridexplore.errors import InputError
 from gridexplore.experiments.csv_tables import write_tables
 from gridexplore.experiments.experiment import Experiment
-from gridexplore.experiments.pools import run_here, run_on_cluster, usable_cores
 from gridexplore.experiments.replay_folder import ReplayFolder
 from gridexplore.experiments.report import Report
 from gridexplore.experiments.results import Outcome, Result
+from gridexplore.experiments.schedule import run_tasks
 from gridexplore.experiments.store import MAY_HAVE_CHANGED, Store
 from gridexplore.experiments.task import Task, split
 from gridexplore.experiments.verdicts import judge
@@ -36,6 +37,7 @@ class Bench:
         self.total = len(self.results) * len(experiment.settings.seeds)
         self.stop = threading.Event()
         self.notes = list(experiment.notes)
+        self.status = ""  # what the bench is waiting for, if it cannot run
         self._keep_curves = keep_curves
         if resume and not out:
             raise InputError("--resume needs --out, the folder that holds the runs")
@@ -44,7 +46,6 @@ class Bench:
         if self._store:
             self._begin(self._store)
         self._tasks = [task for row in range(len(self.results)) for task in self._tasks_left(row)]
-        self._tasks.sort(key=_task_order)
         if self.done:
             self.notes.append(f"resuming: {self.done:,} of {self.total:,} runs are done")
 
@@ -60,10 +61,13 @@ class Bench:
         quiet: bool = False,
     ) -> Report:
         """With `quiet`, what agents print is dropped."""
-        if scheduler:
-            finished = run_on_cluster(self._tasks, scheduler, self.stop)
-        else:
-            finished = run_here(self._tasks, jobs or usable_cores(), self.stop, quiet)
+
+        def show_status(status: str) -> None:
+            if status not in ("", self.status) and not quiet:
+                print(status, file=sys.stderr)
+            self.status = status
+
+        finished = run_tasks(self._tasks, jobs, scheduler, self.stop, quiet, show_status)
         with contextlib.closing(finished):
             for task, outcomes in finished:
                 self._keep(task.row, outcomes)
@@ -118,14 +122,3 @@ class Bench:
         except InputError as error:
             errors.append(str(error))
         return Report(self.results, judge(self.experiment.gates, self.results), self.notes, errors)
-
-
-def _task_order(task: Task) -> tuple[int, int]:
-    """Neural batches take longest, so they go first.
-
-    Each user's agent needs a new process, so its runs stay together. The rest go in order of seed, so that all
-    their live curves grow at once.
-    """
-    if task.entry.agent.config.neural:
-        return 0, task.row
-    return (1, task.row) if task.entry.agent.runs_user_code else (2, task.seeds[0])

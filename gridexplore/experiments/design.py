@@ -4,27 +4,43 @@ import functools
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from gridexplore.agents.deep.devices import Device
 from gridexplore.agents.registry import AgentChoice, choose_agent, usual_agents
 from gridexplore.agents.user.code import Objects
 from gridexplore.errors import InputError
 from gridexplore.experiments.experiment import Entry, Experiment, Settings, gated_entries
+from gridexplore.experiments.hardware import Hardware, find_hardware
 from gridexplore.experiments.suite import Group, Suite, expand
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import load_level
 from gridexplore.support import limits
+from gridexplore.support.device_choice import DEVICES
 
 USUAL_EPISODES = 1000
 USUAL_TOLERANCE = 0.05
 _USUAL_LEVELS = ("four-rooms", "two-arms", "linear-arms", "dial")
 
 
-def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str, objects: Objects) -> Experiment:
-    """Paths of levels and of agents start in the given folders."""
+def design(
+    suite: Suite,
+    level_folder: Path,
+    agent_folder: Path,
+    device: str,
+    objects: Objects,
+    *,
+    on_cluster: bool = False,
+) -> Experiment:
+    """Relative paths of levels and of agents start in the given folders.
+
+    Each level is released as soon as it has been checked, so that a sweep never holds many large ones.
+    """
 
     @functools.cache
     def level_named(label: str) -> Level:
         level = load_level(label, level_folder)
-        return level.shuffling() if suite.shuffle else level
+        level = level.shuffling() if suite.shuffle else level
+        level.release()
+        return level
 
     files = {label.partition("::")[0] for label in suite.labels("agents") if "::" in label}
     agent_named = functools.cache(
@@ -33,7 +49,7 @@ def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str, ob
     entries: dict[tuple[str, str, int], Entry] = {}
 
     def add(entry: Entry) -> None:
-        entry.agent.require_fit(entry.level.world.problem(entry.episodes), entry.level.label)
+        entry.agent.require_fit(entry.problem, entry.level.label)
         entries.setdefault((entry.level.label, entry.agent.label, entry.episodes), entry)
         limits.refuse_above(limits.ENTRIES, len(entries), "rows of results")
 
@@ -50,22 +66,22 @@ def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str, ob
             add(Entry(entry.level, agent_named(gate.beats), entry.episodes, is_yardstick=True))
 
     levels = list(dict.fromkeys(entry.level for entry in entries.values()))
-    notes = [warning for level in levels for warning in level.warnings()]
+    notes = []
+    for level in levels:
+        notes += level.warnings()
+        level.release()
     is_neural = any(entry.agent.config.neural for entry in entries.values())
-    description = device
-    if device != "cpu" and (is_neural or device != "auto"):
-        from gridexplore.agents.deep.devices import choose_device
-
-        chosen = choose_device(device)
-        device, description = chosen.name, chosen.description
-    notes += [f"neural agents run on {description}"] * is_neural
+    if on_cluster and device in DEVICES:
+        hardware = Hardware(Device(device, "each worker chooses" if device == "auto" else ""))
+    else:
+        hardware = find_hardware(device if is_neural or device != "auto" else "cpu")
+    notes += [f"neural agents run on {hardware.device.description}"] * is_neural
     tolerance = (
         USUAL_TOLERANCE if suite.policy_regret and suite.epsilon_optimal is None else suite.epsilon_optimal
     )
     seeds = range(suite.seed, suite.seed + suite.seeds)
-    settings = Settings(
-        seeds, device if is_neural else "cpu", suite.policy_regret, tolerance, suite.time_limit
-    )
+    device = hardware.device.name if is_neural else "cpu"
+    settings = Settings(seeds, device, suite.policy_regret, tolerance, suite.time_limit, hardware.gpus)
     by_level = sorted(entries.values(), key=lambda entry: levels.index(entry.level))
     return Experiment(by_level, settings, suite.gates, notes)
 
@@ -73,7 +89,11 @@ def design(suite: Suite, level_folder: Path, agent_folder: Path, device: str, ob
 def _entries(
     group: Group, level_named: Callable[[str], Level], agent_named: Callable[[str], AgentChoice]
 ) -> Iterator[Entry]:
-    """Without agents, a level gets the usual ones; without levels, an agent gets the first that suits it."""
+    """Every pairing of a group's levels, agents and numbers of episodes.
+
+    If the group names no agents, each level gets the usual ones for its kind. If it names no levels, each agent
+    gets the first of `_USUAL_LEVELS` that it can run on.
+    """
     lengths = (group.episodes,) if isinstance(group.episodes, int) else group.episodes or (USUAL_EPISODES,)
     levels = [level_named(label) for label in expand(group.levels, "levels")]
     agents = [agent_named(label) for label in expand(group.agents, "agents")]
@@ -82,13 +102,11 @@ def _entries(
     pairs = [
         (level, agent)
         for level in levels
-        for agent in agents or map(agent_named, usual_agents(level.world.problem(lengths[0])))
+        for agent in agents or map(agent_named, usual_agents(level.problem(lengths[0])))
     ]
     for agent in () if levels else agents:
         suited = (
-            each
-            for each in map(level_named, _USUAL_LEVELS)
-            if not agent.unsupported_reason(each.world.problem(1))
+            each for each in map(level_named, _USUAL_LEVELS) if not agent.unsupported_reason(each.problem(1))
         )
         pairs.append((next(suited, level_named(_USUAL_LEVELS[0])), agent))
     return (Entry(level, agent, episodes) for level, agent in pairs for episodes in lengths)

@@ -109,8 +109,11 @@ def first_difference(stored: Identity, wanted: Identity) -> str | None:
     row_fields = ["level", "shuffled", "agent", "episodes"]
     if stored.package_digest == wanted.package_digest:
         row_fields += ["level_sha256", "options"]  # another gridexplore may write the same ones differently
+    fields = ["first_seed", "seeds", "policy_regret", "epsilon_optimal"]
+    if "auto" not in (stored.device, wanted.device):  # on a cluster, each worker chooses its own
+        fields.append("device")
     checks: list[tuple[Any, Any, list[str]]] = [
-        (stored, wanted, ["first_seed", "seeds", "device", "policy_regret", "epsilon_optimal"]),
+        (stored, wanted, fields),
         *((old, new, row_fields) for old, new in zip(stored.rows, wanted.rows, strict=True)),
     ]
     for old, new, fields in checks:
@@ -138,7 +141,7 @@ def _row(entry: Entry) -> Row:
     return Row(
         printable(level.label),
         _sha256(json.dumps([rules, getattr(level.keys, "seed", 0)], sort_keys=True).encode()),
-        level.world.states * level.world.actions,
+        entry.problem.states * entry.problem.actions,
         level.shuffles,
         printable(agent.label),
         _sha256(agent.user_code.sources()) if agent.user_code else None,

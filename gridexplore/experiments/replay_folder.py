@@ -1,6 +1,5 @@
 """The folder of `bench --record`, which holds one replay for each run."""
 
-import itertools
 from pathlib import Path
 
 from gridexplore.experiments.experiment import Experiment
@@ -18,9 +17,11 @@ class ReplayFolder:
         self._store, self._overwrite = store, overwrite
         self.current: set[tuple[int, int]] = set()  # the (row, seed) of each stored run that has its replay
         self.stale: list[Path] = []  # replays from an earlier bench of this experiment, to be set aside
-        for row, seed in itertools.product(range(len(self._entries)), experiment.settings.seeds):
-            if (path := self._path(row, seed)).exists():
-                self._check(row, seed, path)
+        for row, entry in enumerate(self._entries):
+            for seed in experiment.settings.seeds:
+                if (path := self._path(row, seed)).exists():
+                    self._check(row, seed, path)
+            entry.level.release()
 
     def _check(self, row: int, seed: int, path: Path) -> None:
         entry = self._entries[row]

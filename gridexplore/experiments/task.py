@@ -1,148 +1,68 @@
-"""A task is some seeds of one entry. Its outcomes depend on nothing but the task, wherever it runs."""
+"""A task is the unit of work in a bench: some seeds of one entry.
 
-import io
-import math
-import threading
-import time
+Its outcomes depend on nothing but the task, so they are the same wherever it runs and whatever runs beside it.
+"""
+
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gridexplore.errors import AgentError
 from gridexplore.experiments.experiment import Entry, Settings
-from gridexplore.experiments.results import Outcome
-from gridexplore.recording.file import write_replay
-from gridexplore.runs.metrics import PolicyEvaluator, metrics_of
-from gridexplore.runs.record import create_recording, keyframe_of, record
-from gridexplore.runs.run import Run
+from gridexplore.recording.steps import STEP
+from gridexplore.support import limits
 
-_SLICE_SECONDS = 0.05
-_WORK_PER_TASK = 4_000_000  # in steps of a small table, or about a fifth of a second
+WORK_PER_TASK = 4_000_000  # in steps of a small table, or about a fifth of a second
+_PROCESS_BYTES = 250_000_000  # Python, NumPy and Numba
+_TORCH_BYTES = 500_000_000
 
 
 class Task(NamedTuple):
-    row: int  # of the entry
+    row: int  # the entry's place in the experiment
     entry: Entry
     seeds: Sequence[int]
     settings: Settings
-    records: bool
+    records: bool  # whether each run's replay is wanted
 
+    @property
+    def needs_process(self) -> bool:
+        """Built-in compiled agents release the GIL, so they run on threads, which start at once."""
+        return self.entry.agent.runs_user_code or self.entry.agent.config.neural
 
-class StoppedError(Exception):
-    """The bench was called off."""
+    @property
+    def needs_gpu(self) -> bool:
+        return self.entry.agent.config.neural and self.settings.device != "cpu"
+
+    def memory_bytes(self) -> int:
+        """An estimate of the most memory that the task takes. What a user's code allocates is not known."""
+        problem, config = self.entry.problem, self.entry.agent.config
+        solution = 8 * problem.states * problem.horizon
+        dynamics = 32 * min(problem.states * problem.actions * problem.branching, limits.OUTCOMES)
+        recorded_steps = min(problem.episodes * problem.horizon, limits.REPLAY_STEPS) * self.records
+        run = (
+            config.table_bytes(problem) + 3 * STEP.itemsize * recorded_steps
+        )  # saving a tape copies it twice
+        runs = len(self.seeds) * run + _TORCH_BYTES if config.neural else run
+        return solution + dynamics + runs + _PROCESS_BYTES * self.needs_process
 
 
 def split(row: int, entry: Entry, seeds: Sequence[int], settings: Settings, records: bool) -> Iterator[Task]:
-    """A neural agent's seeds train together, in batches that depend on the experiment alone."""
+    """Share out the seeds of an entry that have yet to run."""
     if entry.agent.config.neural:
-        most, wanted = 16 if settings.device == "cpu" else 256, set(seeds)
-        batches = (settings.seeds[first : first + most] for first in range(0, len(settings.seeds), most))
+        # Rounding depends on which seeds train together, so a batch that lacks any seed runs again whole.
+        size, wanted = _batch_size(entry, settings), set(seeds)
+        batches = (settings.seeds[first : first + size] for first in range(0, len(settings.seeds), size))
         return (Task(row, entry, batch, settings, records) for batch in batches if wanted.intersection(batch))
-    alone = records or entry.agent.runs_user_code or settings.policy_regret or settings.tolerance is not None
-    most = 1 if alone else min(max(_WORK_PER_TASK // _work(entry), 1), 100)
-    return (Task(row, entry, seeds[i : i + most], settings, records) for i in range(0, len(seeds), most))
+    alone = records or entry.agent.runs_user_code or settings.evaluates_policies
+    size = 1 if alone else min(max(WORK_PER_TASK // work_of_run(entry), 1), 100)
+    return (Task(row, entry, seeds[i : i + size], settings, records) for i in range(0, len(seeds), size))
 
 
-def _work(entry: Entry) -> int:
-    world = entry.level.world
-    return entry.episodes * world.horizon * (1 + world.states * world.actions // 100)
+def _batch_size(entry: Entry, settings: Settings) -> int:
+    """How many seeds of a neural agent train together. Free memory plays no part, so that results repeat."""
+    most = 256 if settings.device in ("cuda", "mps") else 16
+    return min(max(limits.AGENT_BYTES // entry.agent.config.table_bytes(entry.problem), 1), most)
 
 
-def perform(task: Task, stop: threading.Event | None = None) -> list[Outcome]:
-    groups = [task.seeds] if task.entry.agent.config.neural else [[seed] for seed in task.seeds]
-    outcomes = []
-    for seeds in groups:
-        try:
-            outcomes += (
-                _run_batch(task, stop) if task.entry.agent.config.neural else [_run(task, seeds[0], stop)]
-            )
-        except AgentError as error:
-            outcomes += [Outcome(seed, failure=str(error)) for seed in seeds]
-    return outcomes
-
-
-class _Clock:
-    def __init__(self, limit: float | None, stop: threading.Event | None, runs: int = 1) -> None:
-        self._limit, self._stop = limit, stop
-        self._last = time.monotonic()
-        self._deadline = self._last + runs * limit if limit else math.inf
-
-    def lap(self) -> float:
-        """The seconds since the last lap. This is where a run that must end is ended."""
-        before, self._last = self._last, time.monotonic()
-        if self._stop and self._stop.is_set():
-            raise StoppedError
-        if self._last > self._deadline:
-            raise AgentError(f"ran out of time: the limit is {self._limit:g} s")
-        return self._last - before
-
-
-class _Observer:
-    """Whatever is kept of a run beyond its own books."""
-
-    def __init__(self, task: Task, run: Run) -> None:
-        settings, self.run = task.settings, run
-        evaluates = settings.policy_regret or settings.tolerance is not None
-        self.evaluator = (
-            PolicyEvaluator(run, settings.policy_regret, settings.tolerance) if evaluates else None
-        )
-        self.replay = (
-            create_recording(run.level, [task.entry.agent], run.episodes, run.seed) if task.records else None
-        )
-
-    def outcome(self) -> Outcome:
-        packed = io.BytesIO()
-        if self.evaluator:
-            self.evaluator.observe()
-        if self.replay:
-            write_replay(self.replay, packed)
-        return Outcome(
-            self.run.seed,
-            metrics_of(self.run, self.evaluator),
-            self.run.loop_state.curve,
-            packed.getvalue() or None,
-        )
-
-
-def _run(task: Task, seed: int, stop: threading.Event | None) -> Outcome:
-    entry = task.entry
-    run = Run.of(entry.level, entry.agent, entry.episodes, seed)
-    observer = _Observer(task, run)
-    if task.settings.time_limit:
-        run.advance(0, episode=0)  # compiling is not the agent's time
-    clock = _Clock(task.settings.time_limit, stop)
-    steps = max(_WORK_PER_TASK // 20 * entry.episodes * run.level.world.horizon // _work(entry), 1)
-    while not run.finished:
-        until = run.progress.episode + 1 if observer.evaluator else run.episodes
-        if observer.evaluator:
-            observer.evaluator.observe()
-        if observer.replay:
-            record(run, list(observer.replay.tapes), min(steps, 200_000), until)
-        else:
-            run.advance(steps, episode=until)
-        if clock.lap() < _SLICE_SECONDS:
-            steps = min(2 * steps, 10**8)
-    return observer.outcome()
-
-
-def _run_batch(task: Task, stop: threading.Event | None) -> list[Outcome]:
-    from gridexplore.runs.batch import Batch
-
-    entry, settings = task.entry, task.settings
-    batch = Batch(entry.level, entry.agent, entry.episodes, task.seeds, settings.device)
-    observers = [_Observer(task, run) for run in batch.runs]
-    clock = _Clock(settings.time_limit, stop, len(task.seeds))
-    while not batch.finished:
-        for observer in observers:
-            if observer.evaluator:
-                observer.evaluator.observe()
-        if task.records:
-            tapes = [observer.replay.tapes[0] for observer in observers if observer.replay]
-            for run, tape in zip(batch.runs, tapes, strict=True):
-                if run.progress.episode >= tape.next_keyframe and not run.finished:
-                    tape.add_keyframe(keyframe_of(run))
-            for tape, steps in zip(tapes, batch.trace(1 if observers[0].evaluator else 16), strict=True):
-                tape.append(steps)
-        else:
-            batch.advance(1 if observers[0].evaluator else 64)
-        clock.lap()
-    return [observer.outcome() for observer in observers]
+def work_of_run(entry: Entry) -> int:
+    """A rough cost of one run, in the units of `WORK_PER_TASK`."""
+    problem = entry.problem
+    return entry.episodes * problem.horizon * (1 + problem.states * problem.actions // 100)

@@ -16,6 +16,7 @@ from gridexplore.levels.kinds import to_table
 from gridexplore.support.labels import join_options, split_options
 from gridexplore.support.seeding import label_stream
 from gridexplore.world.model import World
+from gridexplore.world.problem import Problem
 from gridexplore.world.relabel import Labels, draw_labels, relabel
 from gridexplore.world.scene import ArmsScene, GridScene, Role
 
@@ -31,7 +32,7 @@ class Level:
     label: str  # as the user asked for it
     keys: Kind  # as its file gave them
     definition: Definition
-    world: World
+    _world: World | None  # None after `release`
     doubts: tuple[str, ...] = ()
     path: Path | None = None  # of a user's file
     shuffles: bool = False  # whether each run meets it under labels of its own
@@ -60,6 +61,26 @@ class Level:
     def description(self) -> str:
         return self.keys.description
 
+    @property
+    def world(self) -> World:
+        if (world := self._world) is None:
+            world = vars(self)["_world"] = self.definition.build().world
+        return world
+
+    def problem(self, episodes: int) -> Problem:
+        """The same as `world.problem`, but it does not rebuild a world that has been released."""
+        return dataclasses.replace(self._problem, episodes=episodes)
+
+    @cached_property
+    def _problem(self) -> Problem:
+        return self.world.problem(1)
+
+    def release(self) -> None:
+        """Free the world and its solution, which may take gigabytes. Each is made again when it is next used."""
+        vars(self).pop("solution", None)
+        if self.labels is None:
+            vars(self).update(_problem=self._problem, _world=None)
+
     @cached_property
     def solution(self) -> "Solution":
         from gridexplore.world.solver import solve  # Numba is slow to load, and a preview does without it
@@ -77,7 +98,7 @@ class Level:
         return dataclasses.replace(self, shuffles=True)
 
     def relabelled(self, labels: Labels) -> "Level":
-        return dataclasses.replace(self, world=relabel(self.world, labels), shuffles=False, labels=labels)
+        return dataclasses.replace(self, _world=relabel(self.world, labels), shuffles=False, labels=labels)
 
     def rearranged(self, seed: int) -> "Level":
         """A fresh draw of a generated level, or a bandit with its arms shuffled. Others stay as they are."""
@@ -93,7 +114,8 @@ class Level:
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker solves the level again, which is cheaper than sending it V*."""
-        return {key: value for key, value in vars(self).items() if key != "solution"}
+        fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        return fields | {"_world": self.world}
 
     def warnings(self) -> list[str]:
         """What the user should know before trusting a run. This solves the level."""
@@ -122,7 +144,7 @@ class Level:
     def table(self) -> dict[str, Any]:
         """The definition in full, as `load.level_from_table` reads it."""
         table = to_table(self.definition)
-        return table | {"horizon": self.world.horizon} if isinstance(self.definition, Grid) else table
+        return table | {"horizon": self._problem.horizon} if isinstance(self.definition, Grid) else table
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.table(), multiline_strings=True)

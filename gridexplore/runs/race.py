@@ -1,4 +1,8 @@
-"""Live runs kept in step, with enough of their past to rewind."""
+"""A race: several agents that run side by side on one level, with enough of their past kept to rewind.
+
+Each agent has a lane. The lanes begin every episode together, and in one tick each of them takes one step,
+unless it has already ended that episode.
+"""
 
 import math
 from collections import deque
@@ -8,12 +12,13 @@ import numpy as np
 
 from gridexplore.agents.registry import AgentChoice
 from gridexplore.recording.file import Replay
-from gridexplore.recording.frame import Frame, Snapshot
+from gridexplore.recording.frame import Frame, Keyframe, Snapshot
 from gridexplore.recording.playhead import CURVE_POINTS, Playhead
 from gridexplore.recording.steps import Step, Steps
 from gridexplore.recording.tape import Tape
 from gridexplore.runs.lineup import Lineup
 from gridexplore.runs.record import keyframe_of, record
+from gridexplore.runs.remote import RemoteRun
 from gridexplore.runs.run import Run
 from gridexplore.support import limits
 from gridexplore.support.arrays import Floats
@@ -23,7 +28,11 @@ _CHUNK_STEPS = 200_000
 
 
 class _Lane:
-    def __init__(self, run: Run, choice: AgentChoice, layer_bytes: int, recording: Tape | None) -> None:
+    """One agent's run, the tapes that it is recorded on, and its latest layers."""
+
+    def __init__(
+        self, run: Run | RemoteRun, choice: AgentChoice, layer_bytes: int, recording: Tape | None
+    ) -> None:
         self.run = run
         self.history = Tape(
             choice.label, choice.options, capacity=REWIND_STEPS, rolling=True, keyframe_bytes=layer_bytes
@@ -31,16 +40,23 @@ class _Lane:
         self.tapes = [self.history] if recording is None else [self.history, recording]
         self.last: Step | None = None
         self.first_reward: Step | None = None
-        beliefs = keyframe_of(run)
-        self.recent = deque([beliefs], maxlen=min(limits.KEYFRAMES, layer_bytes // max(beliefs.size, 1) + 1))
+        self._layer_bytes = layer_bytes
+        self._recent: deque[Keyframe] | None = None
         self._samples = [(0.0, 0.0)]
 
+    def recent_keyframes(self) -> deque[Keyframe]:
+        """The keyframes of the latest single steps. The first call waits for the agent to be built."""
+        if self._recent is None:
+            first = keyframe_of(self.run)
+            self._recent = deque([first], min(limits.KEYFRAMES, self._layer_bytes // max(first.size, 1) + 1))
+        return self._recent
+
     def take_step(self, reward_above: float) -> None:
-        self.recent.append(keyframe_of(self.run))
+        self.recent_keyframes().append(keyframe_of(self.run))
         self._note(record(self.run, self.tapes, 1, self.run.episodes), reward_above)
 
     def run_until(self, episode: int, reward_above: float, cancelled: Callable[[], bool]) -> None:
-        run = self.run
+        run, _ = self.run, self.recent_keyframes()  # so that the first keyframe is that of the first step
         while run.progress.episode < episode and not cancelled():
             most = min((episode - run.progress.episode) * run.level.world.horizon, _CHUNK_STEPS)
             watch_for = math.inf if self.first_reward else reward_above
@@ -52,21 +68,22 @@ class _Lane:
             self.first_reward = self.last
 
     def snapshot(self, plan_step: int | None) -> Snapshot:
-        run = self.run
+        run, beliefs = self.run, self.recent_keyframes()[-1]
+        regret_by_pair = run.regret_by_pair if isinstance(run, RemoteRun) else run.loop_state.regret_by_pair
         return Snapshot(
             self.history.agent,
             run.progress.steps,
             self.last,
             self.last.successor if self.last else run.progress.state,
             run.visits.copy(),
-            run.loop_state.regret_by_pair.copy(),
+            regret_by_pair.copy(),
             self._curve(),
-            self.recent[-1],
+            beliefs,
             None if plan_step is None else keyframe_of(run, plan_step),
         )
 
     def _curve(self) -> Floats:
-        """The run's own marks are too far apart early in a long run, so each frame adds a point too."""
+        """Regret against episodes. Early in a long run its own curve has few points, so frames add more."""
         run, now = self.run, self.run.progress
         point = now.episode + now.step / run.level.world.horizon, now.regret
         if point[0] - self._samples[-1][0] > point[0] / (2 * CURVE_POINTS):
@@ -79,19 +96,35 @@ class _Lane:
 
 
 class Race:
+    """One thread drives a race, and any thread may close it.
+
+    An agent with a user's code runs in a worker process. Creating the race does not wait for that code, so
+    there is always a race to close if it hangs.
+    """
+
     def __init__(
         self, lineup: Lineup, choices: Sequence[AgentChoice], recording: Replay | None = None
     ) -> None:
         self.level, self.episodes, self.seed = lineup.level.for_run(lineup.seed), lineup.episodes, lineup.seed
+        self._closed = False
         self._lanes = [
             _Lane(
-                Run.of(self.level, choice, self.episodes, self.seed, lineup.device),
+                (RemoteRun if choice.runs_user_code else Run.of)(
+                    self.level, choice, self.episodes, self.seed, lineup.device
+                ),
                 choice,
                 limits.KEYFRAME_BYTES // len(choices),
                 recording.tapes[lane] if recording else None,
             )
             for lane, choice in enumerate(choices)
         ]
+
+    def close(self) -> None:
+        """Kill the race's worker processes, and end any leap. A call that needs a worker raises StoppedError."""
+        self._closed = True
+        for lane in self._lanes:
+            if isinstance(lane.run, RemoteRun):
+                lane.run.close()
 
     @property
     def episode(self) -> int:
@@ -118,13 +151,17 @@ class Race:
 
     def leap(self, episodes: int, cancelled: Callable[[], bool] = lambda: False) -> None:
         """Go to the first step of a later episode. From within the last episode, go to its end."""
+
+        def stopped() -> bool:
+            return self._closed or cancelled()
+
         if episodes and self.episode == self.episodes - 1:
-            while not self.finished and not cancelled():
+            while not self.finished and not stopped():
                 self.tick()
         target = min(self.episode + episodes, self.episodes - 1)
         for lane in self._lanes:
-            lane.run_until(target, self.level.world.ordinary_reward, cancelled)
-        if not cancelled():
+            lane.run_until(target, self.level.world.ordinary_reward, stopped)
+        if not stopped():
             self.tick()
 
     def frame(self, plan_step: int | None = None) -> Frame:
@@ -132,12 +169,13 @@ class Race:
         return Frame(episode, step + 1, tuple(lane.snapshot(plan_step) for lane in self._lanes))
 
     def playhead(self) -> Playhead:
-        """Over the last million steps or so. It is good until the race goes on."""
-        tapes, recent = [lane.history for lane in self._lanes], [lane.recent for lane in self._lanes]
+        """A playhead over about the last million steps. It is valid only until the race next advances."""
+        tapes = [lane.history for lane in self._lanes]
+        recent = [lane.recent_keyframes() for lane in self._lanes]
         return Playhead(self.level.world, tapes, self.frame(), recent)
 
     def replay(self) -> Replay | None:
-        """The race so far, unless its beginning has been dropped."""
+        """The race so far, or None if it is so long that its beginning has been dropped."""
         tapes = [lane.history for lane in self._lanes]
         return (
             None

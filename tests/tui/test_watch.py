@@ -1,7 +1,6 @@
 import contextlib
 import math
 import re
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -220,15 +219,17 @@ async def test_help_the_palette_and_themes(watch):
         await app.until(lambda: screen.frame.snapshots[0].steps == 1)
 
 
-async def test_an_agent_that_hangs_never_blocks_the_keyboard(drive, write, monkeypatch):
-    monkeypatch.setattr(threading, "gate", threading.Event(), raising=False)
-    write("a.py", "import threading\nclass A:\n def __init__(s, p, r): threading.gate.wait(); 1 / 0")
+async def test_an_agent_that_hangs_never_blocks_the_keyboard(drive, write):
+    write(
+        "a.py",
+        "import os\nclass A:\n def __init__(s, p, r):\n  while not os.path.exists('go'): pass\n  1 / 0",
+    )
     async with drive(lambda: WatchScreen(Lineup(gridexplore.load("lake"), ["a.py::A"]))) as app:
         await app.sees("getting ready")
         await app.press("full_stop", "tab", "up", "z", "k", "question_mark")
         await app.reaches(HelpScreen)
         await app.press("escape")
-        threading.gate.set()
+        write("go", "")
         await app.sees("ZeroDivisionError")
         assert isinstance(app.app.failure, AgentError)
 

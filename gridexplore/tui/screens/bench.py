@@ -9,9 +9,9 @@ from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from gridexplore.errors import StoppedError
 from gridexplore.experiments.bench import Bench
 from gridexplore.experiments.report import Report
-from gridexplore.experiments.task import StoppedError
 from gridexplore.runs.run import curve_marks
 from gridexplore.support.tables import plain_table, short_number
 from gridexplore.tui.screens.base import AppScreen, footer, plain
@@ -86,7 +86,7 @@ class BenchScreen(AppScreen):
         left = job.seconds_left()
         pace = "finished" if job.report else "starting…" if left is None else f"about {left:,.0f} s left"
         self.query_one(TitleBar).show(
-            "bench", level.label, f"{bench.done:,} of {bench.total:,} runs · {pace}"
+            "bench", level.label, f"{bench.done:,} of {bench.total:,} runs · {bench.status or pace}"
         )
         self.query_one(Timeline).show(bench.done / bench.total)
         marks = np.concatenate([[0], curve_marks(episodes)])
