@@ -19,7 +19,7 @@ from textual.theme import Theme
 from gridexplore.errors import AgentError, InputError, printable
 from gridexplore.rendering.colours import BACKGROUND, LANE_COLOURS
 from gridexplore.support.device_choice import requested_device
-from gridexplore.tui.ink import Ink
+from gridexplore.tui.styles import TextStyles
 
 T = TypeVar("T")
 
@@ -62,9 +62,9 @@ class GridExploreApp(App[None]):
         self.theme = "night"
 
     @property
-    def ink(self) -> Ink:
+    def styles(self) -> TextStyles:
         few_colours = self.console.color_system in ("standard", "windows")
-        return Ink.of(self.current_theme.dark, "none" if self.no_color else "few" if few_colours else "full")
+        return TextStyles.of(self.current_theme.dark, "none" if self.no_color else "few" if few_colours else "full")
 
     def on_mount(self) -> None:
         self.push_screen(self._first_screen())

@@ -29,7 +29,7 @@ def watch(drive):
         async with drive(lambda: WatchScreen(lineup, record), size) as app:
             await app.until(lambda: getattr(app.screen, "layer_shown", None))
             await app.press("home")
-            await app.until(lambda: app.screen.transport.paused and steps(app) == 0)
+            await app.until(lambda: app.screen.playback.paused and steps(app) == 0)
             yield app
 
     return watch
@@ -46,7 +46,7 @@ def shown(app, layer):
 
 async def flat_out(app):
     await app.press(*["plus"] * 9)
-    assert app.screen.transport.speed == math.inf
+    assert app.screen.playback.speed == math.inf
 
 
 async def test_the_bonus_fades_and_the_recording_is_the_benched_run(watch):
@@ -54,7 +54,7 @@ async def test_the_bonus_fades_and_the_recording_is_the_benched_run(watch):
         assert np.nanmin(shown(app, "bonus").values) == 1
         await flat_out(app)
         await app.sees("finished")
-        await app.until(lambda: app.screen.frame is app.screen.transport.frame)
+        await app.until(lambda: app.screen.frame is app.screen.playback.frame)
         assert np.nanmax(shown(app, "bonus").values) < 0.01
         assert shown(app, "bonus").scale.high == 1
         assert app.screen.frame.snapshots[0].last.reward == 1
@@ -66,12 +66,12 @@ async def test_stepping_jumping_and_rewinding(watch):
     expected = gridexplore.start("key-door", "ucb-vi").trace(10**4)
     async with watch("key-door", "ucb-vi") as app:
         await app.press(*["full_stop"] * 30, "comma")
-        await app.until(lambda: steps(app) == 29 and app.screen.transport.rewound)
+        await app.until(lambda: steps(app) == 29 and app.screen.playback.rewound)
         await app.press("n")
         await app.until(lambda: app.screen.frame[:2] == (1, 1))
         await app.press("r")
         await app.until(
-            lambda: steps(app) == expected["reward"].argmax() + 1 and not app.screen.transport.seeking
+            lambda: steps(app) == expected["reward"].argmax() + 1 and not app.screen.playback.seeking
         )
         assert app.screen.frame.snapshots[0].last.reward == 1
         await app.pilot.click("Timeline", offset=(1, 0))
@@ -86,7 +86,7 @@ async def test_the_timeline_spans_the_episodes_whether_live_or_rewound(watch):
         await app.until(lambda: app.screen.frame.episode >= 399)
         await app.pilot.click("Timeline", offset=(21, 0))
         await app.until(lambda: app.screen.frame.episode == 200)
-        assert app.screen.transport.position == 200 / 770
+        assert app.screen.playback.position == 200 / 770
         await app.press("right_square_bracket")
         await app.sees("Past plans are not kept")
         assert "plan for step" not in app.text()
@@ -107,9 +107,9 @@ async def test_the_next_seed_is_recorded_beside_the_first(watch):
 async def test_a_paused_race_is_laid_out_again_when_the_window_grows(watch):
     async with watch("four-rooms", "ucb-vi", "ps-vi") as app:
         await app.press("i")
-        await app.until(lambda: app.screen.stage.alone)
+        await app.until(lambda: app.screen.panels.alone)
         await app.pilot.resize_terminal(200, 50)
-        await app.until(lambda: not app.screen.stage.alone)
+        await app.until(lambda: not app.screen.panels.alone)
 
 
 async def test_a_shrunken_maze_keeps_its_walls_and_says_its_scale(watch, monkeypatch):
@@ -189,7 +189,7 @@ async def test_a_saved_run_is_listed_and_scrubs_with_keyframes(watch):
         await app.reaches(ReplayScreen)
         await app.press("end", "pageup", "1")
         await app.sees("keyframe: ep")
-        assert 0.9 < app.screen.transport.position < 1
+        assert 0.9 < app.screen.playback.position < 1
         assert shown(app, "bonus").values is not None
 
 
@@ -210,7 +210,7 @@ async def test_help_the_palette_and_themes(watch):
         await app.press("question_mark")
         assert (await app.reaches(HelpScreen)).keys["Pause or go on"] == ["space"]
         await app.press("escape", "ctrl+t")
-        await app.until(lambda: not app.app.ink.dark)
+        await app.until(lambda: not app.app.styles.dark)
         await app.press("ctrl+p", "pagedown", "pageup")
         await app.until(lambda: app.screen is not screen)
         await app.pilot.press(*"one step on")
@@ -252,16 +252,16 @@ async def test_meaning_does_not_rest_on_colour(watch, monkeypatch):
 async def test_every_width_is_drawn_within_its_room(watch, level, colours):
     from rich.segment import Segment
 
-    from gridexplore.tui.ink import Ink
+    from gridexplore.tui.styles import TextStyles
 
     async with watch(level, "ucb-vi", "ps-vi", "random") as app:
         await app.press("n", "n", "v", "p", "up")
         await app.until(lambda: app.screen.frame.episode >= 1)
-        screen, ink = app.screen, Ink.of(True, colours)
+        screen, styles = app.screen, TextStyles.of(True, colours)
         for width in range(1, 201):
             for widget in (screen.title_bar, screen.inspector, screen.plot, screen.timeline):
-                widget.paint(ink, width, 1 + width % 23)
-            lines = screen.stage.paint(ink, width, 1 + width * 7 % 50)
+                widget.paint(styles, width, 1 + width % 23)
+            lines = screen.panels.paint(styles, width, 1 + width * 7 % 50)
             assert all(Segment.get_line_length(line) <= width for line in lines)
         for size in ((1, 1), (7, 3), (33, 9), (80, 24)):
             await app.pilot.resize_terminal(*size)

@@ -16,14 +16,14 @@ from gridexplore.game.scores import Score, save_score
 from gridexplore.recording.file import ReplaySaver
 from gridexplore.recording.library import new_replay_path
 from gridexplore.support.tables import short_number
-from gridexplore.tui.ink import shorten
+from gridexplore.tui.styles import shorten
 from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.screens.replay import ReplayScreen
 from gridexplore.tui.screens.watch import WatchScreen
-from gridexplore.tui.shelves import star_total, stars
+from gridexplore.tui.library import star_total, stars
 from gridexplore.tui.widgets.bars import TitleBar
 from gridexplore.tui.widgets.panels import View
-from gridexplore.tui.widgets.stage import Stage
+from gridexplore.tui.widgets.panel_grid import PanelGrid
 
 _CONTEXTS_AT_ONCE = 3
 
@@ -59,7 +59,7 @@ class EndScreen(AppScreen):
     def compose(self) -> ComposeResult:
         yield TitleBar()
         with Horizontal(id="main"):
-            yield Stage()
+            yield PanelGrid()
             with VerticalScroll(id="side"):
                 yield Static(id="verdict")
                 yield Static(id="ranking")
@@ -145,7 +145,7 @@ class EndScreen(AppScreen):
         snapshot, states = self.attempt.snapshot(), self.attempt.level.world.states
         contexts = range(self._first_context, min(self._first_context + _CONTEXTS_AT_ONCE, states))
         snapshots = [snapshot._replace(agent="", state=context) for context in contexts]
-        self.query_one(Stage).show(self._view, snapshots if self._view.is_arms and states > 1 else [snapshot])
+        self.query_one(PanelGrid).show(self._view, snapshots if self._view.is_arms and states > 1 else [snapshot])
 
     def action_context(self) -> None:
         later = self._first_context + _CONTEXTS_AT_ONCE

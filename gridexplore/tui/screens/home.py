@@ -15,9 +15,9 @@ from gridexplore.game.lessons import Lesson
 from gridexplore.levels.level import Level
 from gridexplore.runs.lineup import Lineup
 from gridexplore.tui.screens.base import AppScreen, footer, plain
-from gridexplore.tui.shelves import SHELVES, Item, Preview, items_on, preview_of, star_total
+from gridexplore.tui.library import SECTIONS, Item, Preview, items_on, preview_of, star_total
 from gridexplore.tui.widgets.bars import TitleBar
-from gridexplore.tui.widgets.stage import Stage
+from gridexplore.tui.widgets.panel_grid import PanelGrid
 
 
 class HomeScreen(AppScreen):
@@ -39,8 +39,8 @@ class HomeScreen(AppScreen):
         ),
         Binding("w", "watch", "watch", tooltip="Watch an agent on it"),
         Binding("r", "race", "race", tooltip="Choose agents to race on it"),
-        Binding("tab,right", "shelf(1)", "next list", key_display="tab", priority=True, tooltip="Next list"),
-        Binding("shift+tab,left", "shelf(-1)", show=False, priority=True, tooltip="List before"),
+        Binding("tab,right", "section(1)", "next list", key_display="tab", priority=True, tooltip="Next list"),
+        Binding("shift+tab,left", "section(-1)", show=False, priority=True, tooltip="List before"),
         Binding("c", "campaign", "campaign", tooltip="Go to the campaign"),
         Binding("j", "move(1)", show=False),
         Binding("k", "move(-1)", show=False),
@@ -50,21 +50,21 @@ class HomeScreen(AppScreen):
         """`editing` is a level to list first."""
         super().__init__()
         self._editing = editing
-        self.shelf = "levels"
+        self.section = "levels"
         self.items: list[Item] = []
         self.preview: Preview | None = None
 
     def compose(self) -> ComposeResult:
         yield TitleBar()
         with Horizontal(id="main"):
-            with Vertical(id="shelf"):
-                tabs = Tabs(*(Tab(name.title(), id=name) for name in SHELVES), active=self.shelf)
+            with Vertical(id="library"):
+                tabs = Tabs(*(Tab(name.title(), id=name) for name in SECTIONS), active=self.section)
                 tabs.can_focus = False
                 yield tabs
                 yield OptionList(compact=True)
             with Vertical(id="preview"):
                 yield Static(id="about")
-                yield Stage()
+                yield PanelGrid()
         yield footer()
 
     def on_mount(self) -> None:
@@ -82,15 +82,15 @@ class HomeScreen(AppScreen):
 
     @on(Tabs.TabActivated)
     def _tab_chosen(self, event: Tabs.TabActivated) -> None:
-        if (active := event.tabs.active) != self.shelf:
-            self._show_shelf(active)
+        if (active := event.tabs.active) != self.section:
+            self._show_section(active)
 
-    def _show_shelf(self, shelf: str) -> None:
-        self.shelf = self.query_one(Tabs).active = shelf
+    def _show_section(self, section: str) -> None:
+        self.section = self.query_one(Tabs).active = section
         self._fill()
 
     def _fill(self, keep: Item | None = None) -> None:
-        self.items, first, notes = items_on(self.shelf, self._editing)
+        self.items, first, notes = items_on(self.section, self._editing)
         for note in notes:
             self.app.tell(note, is_error=True)
         subjects = [item.subject for item in self.items]
@@ -120,22 +120,22 @@ class HomeScreen(AppScreen):
     def _show(self, item: Item | None, result: Preview | InputError) -> None:
         if item != self.item:
             return
-        about, stage = self.query_one("#about", Static), self.query_one(Stage)
+        about, panels = self.query_one("#about", Static), self.query_one(PanelGrid)
         if isinstance(result, InputError):
             self.preview = None
             about.update(plain(str(result), "$text-error" if item else "$text-muted"))
-            stage.show(None)
+            panels.show(None)
             return
         self.preview = result
         parts = plain(result.title, "bold $primary"), plain(result.text), plain(result.facts, "$text-muted")
         about.update(Content("\n").join(part for part in parts if part))
-        stage.show(result.view, result.snapshots)
+        panels.show(result.view, result.snapshots)
 
-    def action_shelf(self, change: int) -> None:
-        self._show_shelf(SHELVES[(SHELVES.index(self.shelf) + change) % len(SHELVES)])
+    def action_section(self, change: int) -> None:
+        self._show_section(SECTIONS[(SECTIONS.index(self.section) + change) % len(SECTIONS)])
 
     def action_campaign(self) -> None:
-        self._show_shelf("campaign")
+        self._show_section("campaign")
 
     def action_move(self, change: int) -> None:
         options = self.query_one(OptionList)
@@ -182,7 +182,7 @@ class HomeScreen(AppScreen):
         return Lineup(level, device=self.app.device)
 
     def action_watch(self) -> None:
-        if self.shelf == "replays":
+        if self.section == "replays":
             self.action_open()
         else:
             self._watch(self._lineup())

@@ -23,7 +23,7 @@ from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.screens.end import EndScreen
 from gridexplore.tui.widgets.bars import TitleBar, recording_sign
 from gridexplore.tui.widgets.panels import View
-from gridexplore.tui.widgets.stage import Stage
+from gridexplore.tui.widgets.panel_grid import PanelGrid
 
 _DIRECTIONS = {
     key: way
@@ -69,7 +69,7 @@ class PlayScreen(AppScreen):
         lesson = self.challenge.lesson
         yield TitleBar()
         with Horizontal(id="main"):
-            yield Stage()
+            yield PanelGrid()
             with Vertical(id="side"):
                 yield Static(plain(lesson.brief if lesson else self.challenge.level.description), id="brief")
                 yield Static(id="tally")
@@ -120,7 +120,7 @@ class PlayScreen(AppScreen):
             event.stop()
             self._press(key) if self.attempt else self._typed_early.append(key)
 
-    def on_stage_picked(self, event: Stage.Picked) -> None:
+    def on_panel_grid_picked(self, event: PanelGrid.Picked) -> None:
         if self.view.is_arms:
             self._take(event.cell[0])
 
@@ -167,7 +167,7 @@ class PlayScreen(AppScreen):
         steps_left = view.level.world.horizon - run.progress.step
         status = f"pull {episode}" if view.is_arms else f"episode {episode} · {steps_left} steps left"
         self.query_one(TitleBar).show(self.challenge.title, recording_sign(self._record), status)
-        self.query_one(Stage).show(view, [self.attempt.snapshot()])
+        self.query_one(PanelGrid).show(view, [self.attempt.snapshot()])
         context = plain(context_now(view.level.world, run.progress.state), "bold reverse $accent")
         parts = filter(None, [context, plain(tally(view.board, self.attempt))])
         self.query_one("#tally", Static).update(Content("\n").join(parts))
@@ -209,5 +209,5 @@ class PlayScreen(AppScreen):
 
     def action_zoom(self, change: int) -> None:
         if self.attempt:
-            self.view.zoom = max(self.query_one(Stage).zoom_shown + change, 0)
+            self.view.zoom = max(self.query_one(PanelGrid).zoom_shown + change, 0)
             self._draw()

@@ -2,7 +2,7 @@
 
 from gridexplore.recording.file import Replay
 from gridexplore.tui.screens.viewer import ViewerScreen
-from gridexplore.tui.transport import Source
+from gridexplore.tui.playback import Source
 
 
 class ReplayScreen(ViewerScreen):
@@ -16,7 +16,7 @@ class ReplayScreen(ViewerScreen):
     def _choose_speed(self) -> None:
         """A short replay, such as a person's, would be over in a blink."""
         if max(tape.held for tape in self.replay.tapes) < 2000:
-            self.transport.speed = 5 if self.view.is_arms else 15
+            self.playback.speed = 5 if self.view.is_arms else 15
 
     def _open(self) -> Source:
         self.replay.level.solution.optimal_value()  # here, so that the inspector never waits for the solver

@@ -18,12 +18,12 @@ from gridexplore.recording.frame import Frame, Snapshot
 from gridexplore.rendering.layers import layer_names
 from gridexplore.support.files import file_stem
 from gridexplore.tui.screens.base import AppScreen, footer, plain
-from gridexplore.tui.transport import SPEEDS, Source, Transport
+from gridexplore.tui.playback import SPEEDS, Source, Playback
 from gridexplore.tui.widgets.bars import Timeline, TitleBar, recording_sign
 from gridexplore.tui.widgets.inspector import Inspector
 from gridexplore.tui.widgets.panels import View
 from gridexplore.tui.widgets.regret_plot import RegretPlot
-from gridexplore.tui.widgets.stage import Stage
+from gridexplore.tui.widgets.panel_grid import PanelGrid
 
 _FRAME_SECONDS = 1 / 40
 _STEP, _SPEED = Binding.Group("step", compact=True), Binding.Group("speed", compact=True)
@@ -88,13 +88,13 @@ class ViewerScreen(AppScreen):
         self._rate = _RateMeter()
 
     def compose(self) -> ComposeResult:
-        self.title_bar, self.stage, self.inspector = TitleBar(), Stage(), Inspector()
-        self.plot, self.timeline, self.trouble = RegretPlot(), Timeline(), Static(id="trouble")
+        self.title_bar, self.panels, self.inspector = TitleBar(), PanelGrid(), Inspector()
+        self.plot, self.timeline, self.error_box = RegretPlot(), Timeline(), Static(id="error")
         yield self.title_bar
         with Horizontal(id="main"):
-            yield self.stage
+            yield self.panels
             yield self.inspector
-        yield self.trouble
+        yield self.error_box
         yield self.plot
         yield self.timeline
         yield footer()
@@ -103,9 +103,9 @@ class ViewerScreen(AppScreen):
         wide = self.app.size.width >= 150
         self.shows_visits |= wide and len(self.frame.snapshots) == 2
         self.inspector.display = wide or (len(self.frame.snapshots) == 1 and self.app.size.width >= 80)
-        self.trouble.display = False
-        self.transport = Transport(self._open_source, speed=15 if self.view.is_arms else 200)
-        self.app.closers.add(self.transport.close)
+        self.error_box.display = False
+        self.playback = Playback(self._open_source, speed=15 if self.view.is_arms else 200)
+        self.app.closers.add(self.playback.close)
         self.set_interval(_FRAME_SECONDS, self._poll)
         self._draw()
 
@@ -113,18 +113,18 @@ class ViewerScreen(AppScreen):
         self._draw()
 
     def on_unmount(self) -> None:
-        self.app.close_work(self.transport.close)
+        self.app.close_work(self.playback.close)
 
     def _poll(self) -> None:
-        transport = self.transport
-        while not transport.messages.empty():
-            self.app.tell(transport.messages.get())
-        if transport.error and not self.trouble.display:
-            self._show_trouble(transport.error)
+        playback = self.playback
+        while not playback.messages.empty():
+            self.app.tell(playback.messages.get())
+        if playback.error and not self.error_box.display:
+            self._show_error(playback.error)
         if not self.is_current:
             return
-        if transport.frame and transport.source and transport.frame is not self.frame:
-            self.view.level, self.frame = transport.source.level, transport.frame
+        if playback.frame and playback.source and playback.frame is not self.frame:
+            self.view.level, self.frame = playback.source.level, playback.frame
             self.layer_shown = self.layer_shown or layer_names(self.frame)[0]
             self._draw()
             self.plot.show(
@@ -134,91 +134,91 @@ class ViewerScreen(AppScreen):
         else:
             self._draw_status()
 
-    def _show_trouble(self, error: Exception) -> None:
+    def _show_error(self, error: Exception) -> None:
         if not isinstance(error, AgentError | InputError):
             raise error
         self.app.failure = error
-        self.trouble.update(
+        self.error_box.update(
             plain(f"The agent failed: {error}" if isinstance(error, AgentError) else str(error))
         )
-        self.trouble.display, self.plot.display = True, False
+        self.error_box.display, self.plot.display = True, False
 
     def _draw(self) -> None:
         beside = ["visits"] * (self.shows_visits and not self.view.is_arms)
         self.view.layers = list(dict.fromkeys([*beside, self.layer_shown])) if self.layer_shown else []
-        self.stage.selected = self.lane if self.inspector.display and len(self.frame.snapshots) > 1 else None
-        self.stage.alone = self.size.width - 32 < 34 * len(self.frame.snapshots)  # beside the inspector
-        self.stage.show(self.view, self.frame.snapshots)
-        if self.inspector.display and self.transport.frame:
+        self.panels.selected = self.lane if self.inspector.display and len(self.frame.snapshots) > 1 else None
+        self.panels.alone = self.size.width - 32 < 34 * len(self.frame.snapshots)  # beside the inspector
+        self.panels.show(self.view, self.frame.snapshots)
+        if self.inspector.display and self.playback.frame:
             self.inspector.show(self.view, self.frame.snapshots[self.lane], self.lane)
         self._draw_status()
 
     def _draw_status(self) -> None:
-        transport, view, frame = self.transport, self.view, self.frame
+        playback, view, frame = self.playback, self.view, self.frame
         details = [f"seed {self.seed}"]
-        if transport.source and transport.source.saver:
-            details.insert(0, recording_sign(transport.source.saver.path))
-        if transport.source and transport.source.device:
-            details.append(f"on {transport.source.device}")
+        if playback.source and playback.source.saver:
+            details.insert(0, recording_sign(playback.source.saver.path))
+        if playback.source and playback.source.device:
+            details.append(f"on {playback.source.device}")
         if view.inventory is not None and not view.is_arms:
             details.insert(0, f"holding {view.board.inventory_name(view.inventory)}")
         if plan := frame.snapshots[0].plan:
             details.insert(0, f"plan for step {plan.step + 1}")
-        status = "stopped" if transport.error else "getting ready…"
-        if transport.source and transport.frame:
-            where = f"{view.board.unit} {frame.episode + 1:,}/{transport.source.episodes:,}"
+        status = "stopped" if playback.error else "getting ready…"
+        if playback.source and playback.frame:
+            where = f"{view.board.unit} {frame.episode + 1:,}/{playback.source.episodes:,}"
             status = " · ".join([where, *[f"step {frame.step}"] * (not view.is_arms), self._pace()])
         self.title_bar.show(view.level.name, " · ".join(details), status)
-        self.timeline.show(transport.position)
+        self.timeline.show(playback.position)
 
     def _pace(self) -> str:
-        transport = self.transport
-        if transport.error or transport.at_end or transport.seeking:
-            return "stopped" if transport.error else "finished" if transport.at_end else "seeking…"
-        rewound = "rewound, " if transport.rewound and transport.source and transport.source.race else ""
-        if transport.paused:
+        playback = self.playback
+        if playback.error or playback.at_end or playback.seeking:
+            return "stopped" if playback.error else "finished" if playback.at_end else "seeking…"
+        rewound = "rewound, " if playback.rewound and playback.source and playback.source.race else ""
+        if playback.paused:
             return f"{rewound}paused"
-        if transport.speed == math.inf:
+        if playback.speed == math.inf:
             return f"{rewound}flat out, {self._rate.of(max(m.steps for m in self.frame.snapshots)):,.0f}/s ►"
-        return f"{rewound}{transport.speed:,} steps/s ►"
+        return f"{rewound}{playback.speed:,} steps/s ►"
 
-    def on_stage_picked(self, event: Stage.Picked) -> None:
+    def on_panel_grid_picked(self, event: PanelGrid.Picked) -> None:
         self.lane, self.view.cursor, self.inspector.display = event.lane, event.cell, True
         self._draw()
 
     def on_timeline_scrubbed(self, event: Timeline.Scrubbed) -> None:
-        self.transport.send(partial(self.transport.go_to, event.share))
+        self.playback.send(partial(self.playback.go_to, event.share))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "lane" or parameters[0] in range(len(self.frame.snapshots))
 
     def action_pause(self) -> None:
-        transport = self.transport
-        if transport.at_end:
-            transport.send(partial(transport.go_to, 0))
-            transport.send(partial(setattr, transport, "paused", False))
+        playback = self.playback
+        if playback.at_end:
+            playback.send(partial(playback.go_to, 0))
+            playback.send(partial(setattr, playback, "paused", False))
         else:
-            transport.paused, transport.seeking = not transport.paused or transport.seeking, False
+            playback.paused, playback.seeking = not playback.paused or playback.seeking, False
         self._draw_status()
 
     def action_speed(self, change: int) -> None:
-        self.transport.speed = SPEEDS[
-            min(max(SPEEDS.index(self.transport.speed) + change, 0), len(SPEEDS) - 1)
+        self.playback.speed = SPEEDS[
+            min(max(SPEEDS.index(self.playback.speed) + change, 0), len(SPEEDS) - 1)
         ]
-        self.transport.paused = False
+        self.playback.paused = False
         self._draw_status()
 
     def action_step(self, ticks: int) -> None:
-        self.transport.send(partial(self.transport.step, ticks))
+        self.playback.send(partial(self.playback.step, ticks))
 
     def action_episodes(self, episodes: int) -> None:
-        self.transport.send(partial(self.transport.skip_episodes, episodes))
+        self.playback.send(partial(self.playback.skip_episodes, episodes))
 
     def action_first_reward(self) -> None:
-        self.transport.send(self.transport.find_first_reward)
+        self.playback.send(self.playback.find_first_reward)
 
     def action_scrub(self, share: float) -> None:
-        self.transport.send(partial(self.transport.scrub, share))
+        self.playback.send(partial(self.playback.scrub, share))
 
     def action_layer(self, change: int) -> None:
         if self.layer_shown:
@@ -271,19 +271,19 @@ class ViewerScreen(AppScreen):
         self._draw()
 
     def action_zoom(self, change: int) -> None:
-        self.view.zoom = max(self.stage.zoom_shown + change, 0)
+        self.view.zoom = max(self.panels.zoom_shown + change, 0)
         self._draw()
 
     def action_gif(self) -> None:
         self.app.tell("Drawing the GIF…")
-        self.transport.send(self._write_gif)
+        self.playback.send(self._write_gif)
 
     def _write_gif(self) -> None:
         from gridexplore.rendering.gif import write_gif
 
         path = Path(f"{file_stem(self.view.level.name)}_{time.strftime('%Y-%m-%d_%H%M%S')}.gif")
-        write_gif(self.view.level, self.transport.playhead(), path)
-        self.transport.messages.put(f"Saved {path}")
+        write_gif(self.view.level, self.playback.playhead(), path)
+        self.playback.messages.put(f"Saved {path}")
 
 
 class _RateMeter:

@@ -13,13 +13,13 @@ from gridexplore.runs.race import Race
 from gridexplore.runs.record import create_recording
 from gridexplore.support import limits
 from gridexplore.tui.screens.viewer import ViewerScreen
-from gridexplore.tui.transport import Source
+from gridexplore.tui.playback import Source
 
 
 class WatchScreen(ViewerScreen):
     BINDINGS = [
         Binding("a", "agents", "agents", tooltip="Choose the agents and their options"),
-        Binding("d", "deal", show=False, tooltip="Race again on the next seed"),
+        Binding("d", "next_seed", show=False, tooltip="Race again on the next seed"),
         Binding(
             "right_square_bracket",
             "plan_step(1)",
@@ -67,7 +67,7 @@ class WatchScreen(ViewerScreen):
         return Source(race.level, race.episodes, race, saver=saver, device=device)
 
     def _check_recording(self) -> None:
-        saver = self.transport.source and self.transport.source.saver
+        saver = self.playback.source and self.playback.source.saver
         if saver and not self._warned_of_limit and any(tape.overflowed for tape in saver.replay.tapes):
             self._warned_of_limit = True
             self.app.tell(
@@ -79,7 +79,7 @@ class WatchScreen(ViewerScreen):
         if lineup:
             self.app.switch_screen(WatchScreen(lineup, next_take(self._record)))
 
-    def action_deal(self) -> None:
+    def action_next_seed(self) -> None:
         self._restart(dataclasses.replace(self.lineup, seed=self.lineup.seed + 1))
 
     def action_agents(self) -> None:
@@ -89,23 +89,23 @@ class WatchScreen(ViewerScreen):
         self.app.push_screen(LineupScreen(dataclasses.replace(self.lineup, agents=agents)), self._restart)
 
     def action_plan_step(self, change: int) -> None:
-        transport = self.transport
-        if transport.rewound:
+        playback = self.playback
+        if playback.rewound:
             self.app.tell("Past plans are not kept; press End for the latest.")
             return
-        step = (-1 if transport.plan_step is None else transport.plan_step) + change
-        transport.plan_step = None if step < 0 else min(step, self.view.level.world.horizon - 1)
-        transport.send(transport.redraw)
+        step = (-1 if playback.plan_step is None else playback.plan_step) + change
+        playback.plan_step = None if step < 0 else min(step, self.view.level.world.horizon - 1)
+        playback.send(playback.redraw)
 
     def action_save(self) -> None:
-        self.transport.send(self._save)
+        self.playback.send(self._save)
 
     def _save(self) -> None:
-        race = self.transport.source and self.transport.source.race
+        race = self.playback.source and self.playback.source.race
         if race and (replay := race.replay()):
             path = new_replay_path(race.level.name, *(tape.agent for tape in replay.tapes))
-            self.transport.messages.put(f"Saved {ReplaySaver(path, replay).path}")
+            self.playback.messages.put(f"Saved {ReplaySaver(path, replay).path}")
         else:
-            self.transport.messages.put(
+            self.playback.messages.put(
                 "Its first steps are no longer held; use --record for a run this long."
             )

@@ -9,13 +9,13 @@ from rich.style import Style
 from gridexplore.rendering.layers import Scale
 from gridexplore.support.arrays import Floats, Ints
 from gridexplore.support.tables import short_number
-from gridexplore.tui.ink import Ink, Line
+from gridexplore.tui.styles import TextStyles, Line
 
 _HEIGHTS = " ▁▂▃▄▅▆▇█"
 _ROOM_FOR_NUMBERS = 21  # columns, besides those of an arm's number and count
 
 
-class Arms(NamedTuple):
+class ArmValues(NamedTuple):
     """One context's arms."""
 
     pulls: Ints
@@ -42,7 +42,7 @@ class ArmRows:
         return self.arms[index] if 0 <= index < len(self.arms) else None
 
 
-def paint_arms(arms: Arms, rows: ArmRows, width: int, ink: Ink, colour: Style) -> list[Line]:
+def paint_arms(arms: ArmValues, rows: ArmRows, width: int, styles: TextStyles, colour: Style) -> list[Line]:
     label_width, count_width = len(str(len(arms.pulls))), len(f"{arms.pulls.max():,}")
     is_narrow = width < label_width + count_width + _ROOM_FOR_NUMBERS  # then the axis alone shows estimates
     swatch, gap = (1, "") if is_narrow else (2, " ")
@@ -52,26 +52,26 @@ def paint_arms(arms: Arms, rows: ArmRows, width: int, ink: Ink, colour: Style) -
     for arm in rows.arms:
         label = f"{'►' if arm == arms.chosen else ' '}{gap}{arm + 1:>{label_width}}"
         estimate = arms.layers["estimate"][arm] if "estimate" in arms.layers else np.nan
-        track, below = _marks(arms, arm, axis, ink, colour, separate=rows.pitch > 1)
+        track, below = _marks(arms, arm, axis, styles, colour, separate=rows.pitch > 1)
         lines.append(
             [
-                Segment(label, ink.strong + Style(reverse=arm == arms.cursor)),
-                Segment(" ", ink.text),
-                *(ink.swatch(arms.heat[0], arms.heat[1][arm], swatch) if arms.heat else []),
-                Segment(f"{gap}{arms.pulls[arm]:>{count_width},}× ", ink.faint),
+                Segment(label, styles.strong + Style(reverse=arm == arms.cursor)),
+                Segment(" ", styles.text),
+                *(styles.swatch(arms.heat[0], arms.heat[1][arm], swatch) if arms.heat else []),
+                Segment(f"{gap}{arms.pulls[arm]:>{count_width},}× ", styles.faint),
                 *track,
                 Segment(
-                    f"{'?' if np.isnan(estimate) else short_number(estimate):>7}" * (not is_narrow), ink.text
+                    f"{'?' if np.isnan(estimate) else short_number(estimate):>7}" * (not is_narrow), styles.text
                 ),
             ]
         )
-        lines += [[Segment(" " * left, ink.text), *below], []][: rows.pitch - 1]
+        lines += [[Segment(" " * left, styles.text), *below], []][: rows.pitch - 1]
     low, high = (f"{end:g}" for end in arms.reward_range)
     hidden = len(arms.pulls) - len(rows.arms)
     more = f" {hidden} more" if hidden else ""
     ends = low + high.rjust(axis.width - len(low)) if len(low + high) < axis.width else ""
-    lines.append([Segment(more.ljust(left) + ends, ink.faint)])
-    return [*lines, _key(arms, width, ink)]
+    lines.append([Segment(more.ljust(left) + ends, styles.faint)])
+    return [*lines, _key(arms, width, styles)]
 
 
 class _Axis(NamedTuple):
@@ -85,17 +85,17 @@ class _Axis(NamedTuple):
         )
 
 
-def _marks(arms: Arms, arm: int, axis: _Axis, ink: Ink, colour: Style, separate: bool) -> tuple[Line, Line]:
+def _marks(arms: ArmValues, arm: int, axis: _Axis, styles: TextStyles, colour: Style, separate: bool) -> tuple[Line, Line]:
     """The arm's own line, and the line below it, which has its true mean if there is room."""
     number = {name: float(layer[arm]) for name, layer in arms.layers.items() if not np.isnan(layer[arm])}
-    track, below = [Segment("·", ink.edge)] * axis.width, [Segment(" ", ink.text)] * axis.width
+    track, below = [Segment("·", styles.edge)] * axis.width, [Segment(" ", styles.text)] * axis.width
     estimate, spread = number.get("estimate"), number.get("uncertainty", 0.0)
     if estimate is not None and "noise" in number:
         deviation = max(spread, (axis.high - axis.low) / axis.width / 2, 1e-12)
         density = np.exp(-0.5 * ((np.linspace(axis.low, axis.high, axis.width) - estimate) / deviation) ** 2)
         for column, height in enumerate((density * (len(_HEIGHTS) - 1)).round().astype(int).tolist()):
             track[column] = Segment(_HEIGHTS[height], colour) if height else track[column]
-        (below if separate else track)[axis.column(estimate + number["noise"])] = Segment("◆", ink.strong)
+        (below if separate else track)[axis.column(estimate + number["noise"])] = Segment("◆", styles.strong)
     elif estimate is not None:
         if spread:
             first, last = axis.column(estimate - spread), axis.column(estimate + spread)
@@ -105,11 +105,11 @@ def _marks(arms: Arms, arm: int, axis: _Axis, ink: Ink, colour: Style, separate:
         if np.isfinite(spread):
             track[axis.column(estimate)] = Segment("●", colour)
     if arms.truth is not None:
-        (below if separate else track)[axis.column(arms.truth[arm])] = Segment("▲", ink.good)
+        (below if separate else track)[axis.column(arms.truth[arm])] = Segment("▲", styles.good)
     return list(Segment.simplify(track)), list(Segment.simplify(below))
 
 
-def _key(arms: Arms, width: int, ink: Ink) -> Line:
+def _key(arms: ArmValues, width: int, styles: TextStyles) -> Line:
     parts = ["▲ true mean"] * (arms.truth is not None)
     if "noise" in arms.layers:
         parts += ["◆ draw", "▃▇▃ posterior"]
@@ -117,4 +117,4 @@ def _key(arms: Arms, width: int, ink: Ink) -> Line:
         parts += ["● estimate", *["├┤ bound"] * ("uncertainty" in arms.layers)]
     while len("  ".join(parts)) > width:
         parts.pop()
-    return [Segment("  ".join(parts).center(width), ink.faint)]
+    return [Segment("  ".join(parts).center(width), styles.faint)]

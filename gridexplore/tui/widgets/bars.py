@@ -9,7 +9,7 @@ from textual import events
 from textual.message import Message
 
 from gridexplore.errors import printable
-from gridexplore.tui.ink import Ink, Line, shorten
+from gridexplore.tui.styles import TextStyles, Line, shorten
 from gridexplore.tui.widgets.canvas import Canvas
 
 
@@ -26,7 +26,7 @@ class TitleBar(Canvas):
         self._parts = title, detail, printable(status)
         self.repaint()
 
-    def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
+    def paint(self, styles: TextStyles, width: int, height: int) -> list[Line]:
         title, detail, status = self._parts
         room = width - cell_len(status) - 3
         title = shorten(title, max(room, 8))
@@ -35,7 +35,7 @@ class TitleBar(Canvas):
         )
         gap = " " * max(width - cell_len(title + detail + status) - 2, 1)
         return [
-            [Segment(" " + title, ink.strong), Segment(detail + gap, ink.faint), Segment(status, ink.text)]
+            [Segment(" " + title, styles.strong), Segment(detail + gap, styles.faint), Segment(status, styles.text)]
         ]
 
 
@@ -50,9 +50,9 @@ class Timeline(Canvas):
         self._share = share
         self.repaint()
 
-    def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
+    def paint(self, styles: TextStyles, width: int, height: int) -> list[Line]:
         done = round(self._share * (width - 3))
-        return [[Segment(" " + "━" * done + "●", ink.lanes[0]), Segment("─" * (width - 3 - done), ink.edge)]]
+        return [[Segment(" " + "━" * done + "●", styles.lanes[0]), Segment("─" * (width - 3 - done), styles.edge)]]
 
     def on_mouse_down(self, event: events.MouseEvent) -> None:
         self.post_message(self.Scrubbed(min(max((event.x - 1) / max(self.size.width - 3, 1), 0), 1)))

@@ -7,7 +7,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from gridexplore.tui.app import GridExploreApp
-from gridexplore.tui.ink import Ink, Line, fit, shorten
+from gridexplore.tui.styles import TextStyles, Line, fit, shorten
 
 
 class Canvas(Widget):
@@ -17,19 +17,19 @@ class Canvas(Widget):
     app = getters.app(GridExploreApp)
     _strips: list[Strip] = []
 
-    def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
+    def paint(self, styles: TextStyles, width: int, height: int) -> list[Line]:
         raise NotImplementedError
 
     def repaint(self) -> None:
-        ink, (width, height) = self.app.ink, self.size
-        lines = self.paint(ink, width, height)[:height] if width and height else []
-        strips = [Strip(fit(line, width, ink.text), width) for line in lines]
+        styles, (width, height) = self.app.styles, self.size
+        lines = self.paint(styles, width, height)[:height] if width and height else []
+        strips = [Strip(fit(line, width, styles.text), width) for line in lines]
         if strips != self._strips:
             self._strips = strips
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        return self._strips[y] if y < len(self._strips) else Strip.blank(self.size.width, self.app.ink.text)
+        return self._strips[y] if y < len(self._strips) else Strip.blank(self.size.width, self.app.styles.text)
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.repaint())
@@ -39,11 +39,11 @@ class Canvas(Widget):
 
 
 def boxed(
-    lines: list[Line], width: int, height: int, ink: Ink, title: Line, footer: Line, edge: Style
+    lines: list[Line], width: int, height: int, styles: TextStyles, title: Line, footer: Line, edge: Style
 ) -> list[Line]:
     """Lines in a frame of this outer size."""
     if width < 4 or height < 2:
-        return [fit([], width, ink.text)] * height
+        return [fit([], width, styles.text)] * height
 
     def rule(left: str, inset: Line, right: str) -> Line:
         inset = Segment.adjust_line_length(inset, width - 2, pad=False)
@@ -51,7 +51,7 @@ def boxed(
         return [Segment(left, edge), *inset, Segment(rest + right, edge)]
 
     side, inner = Segment("│", edge), lines[: height - 2] + [[]] * (height - 2 - len(lines))
-    middle = [[side, *fit(line, width - 2, ink.text), side] for line in inner]
+    middle = [[side, *fit(line, width - 2, styles.text), side] for line in inner]
     return [rule("┌", title, "┐"), *middle, rule("└", footer, "┘")]
 
 

@@ -9,7 +9,7 @@ from rich.style import Style
 from gridexplore.rendering.board import Paint, Picture
 from gridexplore.support.arrays import Floats
 from gridexplore.support.tables import short_number
-from gridexplore.tui.ink import Ink, Line, shorten
+from gridexplore.tui.styles import TextStyles, Line, shorten
 from gridexplore.world.model import World
 
 _NARROWEST, _WIDEST, _LINK = 4, 14, 1
@@ -47,7 +47,7 @@ def paint_cards(
     picture: Picture,
     values: Floats | None,
     cards: Cards,
-    ink: Ink,
+    styles: TextStyles,
     colour_map: str,
     cursor: int | None,
 ) -> list[Line]:
@@ -55,19 +55,19 @@ def paint_cards(
     glyph = picture.glyph.ravel().tolist()
     lines: list[Line] = [[] for _ in range(cards.top)]
     for first in range(0, len(names), cards.across):
-        band: list[Line] = [[Segment(" " * cards.left, ink.text)] for _ in range(cards.block + 4)]
+        band: list[Line] = [[Segment(" " * cards.left, styles.text)] for _ in range(cards.block + 4)]
         for state in range(first, min(first + cards.across, len(names))):
             hidden = ground[state] == Paint.FOG
             value = np.nan if values is None else values.ravel()[state]
             action = world.action_names[int(glyph[state]) - 1] if glyph[state].isdigit() else ""
             number = "" if np.isnan(value) else f"{value:,.0f}" if value % 1 == 0 else short_number(value)
-            name_style = ink.strong + Style(reverse=state == cursor)
+            name_style = styles.strong + Style(reverse=state == cursor)
             face = "@" if badge[state] else "?" if hidden else " "
             card = [
                 [_centred("" if hidden else names[state], cards.width, name_style)],
-                *ink.cell(colour_map, ground[state], badge[state], face, cards.width, cards.block),
-                [_centred(number, cards.width, ink.text)],
-                [_centred(action, cards.width, ink.faint)],
+                *styles.cell(colour_map, ground[state], badge[state], face, cards.width, cards.block),
+                [_centred(number, cards.width, styles.text)],
+                [_centred(action, cards.width, styles.faint)],
             ]
             linked = (
                 state + 1 < min(first + cards.across, len(names))
@@ -75,7 +75,7 @@ def paint_cards(
             )
             for index, part in enumerate(card):
                 link = _link(world, state) if linked and index == (cards.block + 1) // 2 else " "
-                band[index] += [*part, Segment(link, ink.faint)]
+                band[index] += [*part, Segment(link, styles.faint)]
         lines += band
     return lines
 

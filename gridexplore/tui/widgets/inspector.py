@@ -10,7 +10,7 @@ from gridexplore.recording.frame import Snapshot
 from gridexplore.rendering.layers import shown_keyframe
 from gridexplore.rendering.reasons import why
 from gridexplore.support.tables import short_number
-from gridexplore.tui.ink import Ink, Line, shorten
+from gridexplore.tui.styles import TextStyles, Line, shorten
 from gridexplore.tui.widgets.canvas import Canvas, boxed, caption
 from gridexplore.tui.widgets.panels import View
 from gridexplore.world.scene import ArmsScene, GraphScene
@@ -68,7 +68,7 @@ class Inspector(Canvas):
         self._shown = view, snapshot, lane
         self.repaint()
 
-    def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
+    def paint(self, styles: TextStyles, width: int, height: int) -> list[Line]:
         if not self._shown:
             return []
         view, snapshot, lane = self._shown
@@ -82,28 +82,28 @@ class Inspector(Canvas):
             action = view.level.world.action_names[last.action]
             account += [[]] * (height > 18)
             if last.state != state:
-                account += prose(f"Last, at {_place(view, last.state)}:", ink.faint)
+                account += prose(f"Last, at {_place(view, last.state)}:", styles.faint)
             account += prose(
-                f"Took {action}, got {last.reward:.3g}, lost {short_number(last.regret)}.", ink.strong
+                f"Took {action}, got {last.reward:.3g}, lost {short_number(last.regret)}.", styles.strong
             )
-            account += prose(why(snapshot), ink.text)
+            account += prose(why(snapshot), styles.text)
         if state is None:
             holding = "" if view.inventory is None else " holding that"
-            lines = prose(f"{_cell_name(view.cursor)}: no agent can stand here{holding}.", ink.text)
+            lines = prose(f"{_cell_name(view.cursor)}: no agent can stand here{holding}.", styles.text)
         else:
-            lines = prose(_place(view, state), ink.strong)
+            lines = prose(_place(view, state), styles.strong)
             for name, count, *numbers, mark in action_table(view, snapshot, state, max(height - 10, 2)):
                 text = f" {shorten(name, 6):<6}{count:>4}" + "".join(f"{number:>6}" for number in numbers)
                 lines.append(
-                    [Segment(text + mark, ink.lanes[lane] if mark else ink.text if name else ink.faint)]
+                    [Segment(text + mark, styles.lanes[lane] if mark else styles.text if name else styles.faint)]
                 )
             if len(lines + account) < height - 2:
-                lines += prose(_truth(view, snapshot, state), ink.faint)
+                lines += prose(_truth(view, snapshot, state), styles.faint)
         title, source = (
-            caption(snapshot.agent, width, ink.lanes[lane]),
-            caption(_provenance(snapshot), width, ink.faint),
+            caption(snapshot.agent, width, styles.lanes[lane]),
+            caption(_provenance(snapshot), width, styles.faint),
         )
-        return boxed(lines + account, width, height, ink, title, source, ink.edge)
+        return boxed(lines + account, width, height, styles, title, source, styles.edge)
 
 
 def _compact(value: float, whole: bool = False) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from rich.segment import Segment
 
 from gridexplore.rendering.board import Paint, Picture
-from gridexplore.tui.ink import Ink, Line
+from gridexplore.tui.styles import TextStyles, Line
 
 Cell = tuple[int, int]
 
@@ -25,16 +25,16 @@ class Zoom(NamedTuple):
         return columns * self.width, int(np.ceil(rows * self.height))
 
 
-def zooms(ink: Ink) -> list[Zoom]:
+def zooms(styles: TextStyles) -> list[Zoom]:
     """From near to far. Half-height tiles need colour."""
-    far = 0.5 if ink.colours == "full" else 1
+    far = 0.5 if styles.colours == "full" else 1
     near = [Zoom(2 * height, height) for height in (5, 4, 3, 2, 1)]
     return near + [Zoom(1, far, squeeze) for squeeze in (1, 2, 3, 4, 6, 8, 12, 16, 32, 64)]
 
 
-def fitting_zoom(ink: Ink, shape: Cell, width: int, height: int) -> int:
+def fitting_zoom(styles: TextStyles, shape: Cell, width: int, height: int) -> int:
     """The index of the nearest zoom at which the whole map shows."""
-    sizes = [zoom.size(shape) for zoom in zooms(ink)]
+    sizes = [zoom.size(shape) for zoom in zooms(styles)]
     return next((i for i, size in enumerate(sizes) if size[0] <= width and size[1] <= height), len(sizes) - 1)
 
 
@@ -65,7 +65,7 @@ def _window(size: int, room: int, focus: int) -> range:
     return range(first, min(first + room, size))
 
 
-def paint_map(picture: Picture, view: Viewport, ink: Ink, colour_map: str, cursor: Cell | None) -> list[Line]:
+def paint_map(picture: Picture, view: Viewport, styles: TextStyles, colour_map: str, cursor: Cell | None) -> list[Line]:
     zoom = view.zoom
     if not view.rows or not view.columns:
         return []
@@ -75,16 +75,16 @@ def paint_map(picture: Picture, view: Viewport, ink: Ink, colour_map: str, curso
         cursor[1] // zoom.squeeze - view.columns[0],
     )
     if zoom.height < 1:
-        lines = _half_height(np.maximum(ground, badge), ink, colour_map, marked)
+        lines = _half_height(np.maximum(ground, badge), styles, colour_map, marked)
     else:
         lines = []
         for row, cells in enumerate(zip(ground.tolist(), badge.tolist(), glyph.tolist(), strict=True)):
             tiles = [
-                ink.cell(colour_map, *cell, zoom.width, int(zoom.height), (row, column) == marked)
+                styles.cell(colour_map, *cell, zoom.width, int(zoom.height), (row, column) == marked)
                 for column, cell in enumerate(zip(*cells, strict=True))
             ]
             lines += [[segment for part in parts for segment in part] for parts in zip(*tiles, strict=True)]
-    margin = Segment(" " * view.left, ink.text)
+    margin = Segment(" " * view.left, styles.text)
     return [[] for _ in range(view.top)] + [[margin, *line] for line in lines]
 
 
@@ -110,13 +110,13 @@ def _visible(picture: Picture, view: Viewport) -> Picture:
     return Picture(np.where(is_walled, Paint.WALL, highest), badges.max(axis=2), glyphs)
 
 
-def _half_height(paints: np.ndarray, ink: Ink, colour_map: str, marked: Cell | None) -> list[Line]:
+def _half_height(paints: np.ndarray, styles: TextStyles, colour_map: str, marked: Cell | None) -> list[Line]:
     paints = np.pad(paints, [(0, len(paints) % 2), (0, 0)])
     if marked and 0 <= marked[0] < len(paints) and 0 <= marked[1] < paints.shape[1]:
         paints[marked] = Paint.SCREEN
     return [
         [
-            Segment("▀" * len(list(run)), ink.halves(colour_map, *pair))
+            Segment("▀" * len(list(run)), styles.halves(colour_map, *pair))
             for pair, run in groupby(zip(upper, lower, strict=True))
         ]
         for upper, lower in zip(paints[::2].tolist(), paints[1::2].tolist(), strict=True)

@@ -11,8 +11,8 @@ from gridexplore.recording.frame import Snapshot
 from gridexplore.rendering.board import Board, Paint
 from gridexplore.rendering.layers import Scale, Scales, favourite_actions, heat_of, shown_keyframe
 from gridexplore.support.arrays import Bools, Floats
-from gridexplore.tui.ink import Ink, Line
-from gridexplore.tui.widgets.arms_painter import ArmRows, Arms, paint_arms
+from gridexplore.tui.styles import TextStyles, Line
+from gridexplore.tui.widgets.arms_painter import ArmRows, ArmValues, paint_arms
 from gridexplore.tui.widgets.graph_painter import Cards, paint_cards
 from gridexplore.tui.widgets.map_painter import Cell, Viewport, fitting_zoom, paint_map, zooms
 from gridexplore.world.scene import ArmsScene, GraphScene
@@ -95,19 +95,19 @@ class Panel:
     def _colour_map(self) -> str:
         return self.scale.colour_map if self.scale else "magma"
 
-    def merit(self, ink: Ink, width: int, height: int) -> float:
+    def fit_score(self, styles: TextStyles, width: int, height: int) -> float:
         """How well it shows at this size."""
         world = self.view.level.world
         if self.view.is_arms:
             return min(width / 50, 1.2) * min(width / 32, 1) * min(height / (world.actions + 1), 1.05) ** 3
         if isinstance(world.scene, GraphScene) and (cards := Cards.fitting(world.states, width, height)):
             return min(cards.width, 9) * cards.across + cards.block
-        return -fitting_zoom(ink, self.view.board.shape, width, height)
+        return -fitting_zoom(styles, self.view.board.shape, width, height)
 
-    def paint(self, ink: Ink, width: int, height: int) -> Painted:
+    def paint(self, styles: TextStyles, width: int, height: int) -> Painted:
         view, snapshot, board, world = self.view, self.snapshot, self.view.board, self.view.level.world
         if view.is_arms:
-            return self._paint_arms(ink, width, height)
+            return self._paint_arms(styles, width, height)
         picture = board.picture(
             self.scale.shades(self.values) if self.scale and self.values is not None else None,
             agent=snapshot.state if view.shows_agent else None,
@@ -119,31 +119,31 @@ class Panel:
         if isinstance(world.scene, GraphScene) and (cards := Cards.fitting(world.states, width, height)):
             cursor = view.cursor and view.cursor[0] * board.shape[1] + view.cursor[1]
             lines = paint_cards(
-                world, world.scene.states, picture, self.values, cards, ink, self._colour_map, cursor
+                world, world.scene.states, picture, self.values, cards, styles, self._colour_map, cursor
             )
             return Painted(
                 lines, lambda x, y: None if (s := cards.state_at(x, y)) is None else board.cell_of(s)
             )
-        zoom = zooms(ink)[self.zoom_index(ink, width, height)]
+        zoom = zooms(styles)[self.zoom_index(styles, width, height)]
         viewport = Viewport(
             board.shape, zoom, width, height, view.cursor or board.cell_of(snapshot.state) or (0, 0)
         )
-        lines = paint_map(picture, viewport, ink, self._colour_map, view.cursor)
+        lines = paint_map(picture, viewport, styles, self._colour_map, view.cursor)
         return Painted(lines, viewport.cell_at, f"1:{zoom.squeeze}" if zoom.squeeze > 1 else "")
 
-    def zoom_index(self, ink: Ink, width: int, height: int) -> int:
-        fitting = fitting_zoom(ink, self.view.board.shape, width, height)
+    def zoom_index(self, styles: TextStyles, width: int, height: int) -> int:
+        fitting = fitting_zoom(styles, self.view.board.shape, width, height)
         return fitting if self.view.zoom is None else min(self.view.zoom, fitting)
 
-    def legend(self, ink: Ink, room: int) -> Line:
+    def legend(self, styles: TextStyles, room: int) -> Line:
         if self.scale and self.values is not None:
-            return ink.legend(self.scale, room)
-        return [Segment(f" no {self.scale.layer} ", ink.faint)] if self.scale else []
+            return styles.legend(self.scale, room)
+        return [Segment(f" no {self.scale.layer} ", styles.faint)] if self.scale else []
 
-    def _paint_arms(self, ink: Ink, width: int, height: int) -> Painted:
+    def _paint_arms(self, styles: TextStyles, width: int, height: int) -> Painted:
         view, snapshot, world = self.view, self.snapshot, self.view.level.world
         context, keyframe, last = view.context(snapshot), shown_keyframe(snapshot), snapshot.last
-        arms = Arms(
+        arms = ArmValues(
             snapshot.visits[context],
             {
                 name: layer[context]
@@ -157,7 +157,7 @@ class Panel:
             view.cursor[0] if view.cursor else None,
         )
         rows = ArmRows(world.actions, height, arms.chosen or 0 if arms.cursor is None else arms.cursor)
-        lines = paint_arms(arms, rows, width, ink, ink.lanes[self.lane])
+        lines = paint_arms(arms, rows, width, styles, styles.lanes[self.lane])
         return Painted(lines, lambda x, y: None if (arm := rows.arm_at(y)) is None else (arm, 0))
 
 

@@ -10,7 +10,7 @@ from rich.style import Style
 
 from gridexplore.support.arrays import Floats, Ints
 from gridexplore.support.tables import short_number
-from gridexplore.tui.ink import Ink, Line, shorten
+from gridexplore.tui.styles import TextStyles, Line, shorten
 from gridexplore.tui.widgets.canvas import Canvas
 
 _MARGIN = 8
@@ -28,11 +28,11 @@ class RegretPlot(Canvas):
         self._curves, self._title, self._unit = curves, title, unit
         self.repaint()
 
-    def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
+    def paint(self, styles: TextStyles, width: int, height: int) -> list[Line]:
         rows, columns = height - 2, width - _MARGIN - min(len(self._curves), 4)
         if not self._curves or rows < 1 or columns < 10:
             return []
-        styles = [ink.lanes[lane % len(ink.lanes)] for lane in range(len(self._curves))]
+        colours = [styles.lanes[lane % len(styles.lanes)] for lane in range(len(self._curves))]
         episodes, regret = np.max([curve[-1] for _, curve in self._curves], axis=0).tolist()
         episodes, regret = max(episodes, 1), regret or 1.0
         dots, owner = np.zeros((2, rows, columns), np.int64)
@@ -43,26 +43,26 @@ class RegretPlot(Canvas):
             owner[(own > 0) & ((dots == 0) | (np.arange(columns) // 3 % (lane + 1) == 0))] = lane
             dots |= own
             if len(self._curves) > 1:
-                ends[int(np.flatnonzero(own.any(axis=1))[0])].append(Segment(str(lane + 1), styles[lane]))
-        lines = [self._key(ink, styles, width)]
+                ends[int(np.flatnonzero(own.any(axis=1))[0])].append(Segment(str(lane + 1), colours[lane]))
+        lines = [self._key(styles, colours, width)]
         for row in range(rows):
             label = short_number(regret) if row == 0 else "0" if row == rows - 1 else ""
-            axis = Segment(f"{label:>{_MARGIN - 2}} {'┤' if label else '│'}"[-_MARGIN:], ink.faint)
+            axis = Segment(f"{label:>{_MARGIN - 2}} {'┤' if label else '│'}"[-_MARGIN:], styles.faint)
             text = "".join(_GLYPHS[dots[row]].tolist())
             changes = [0, *(np.flatnonzero(np.diff(owner[row])) + 1).tolist(), columns]
             marks = [
-                Segment(text[first:stop], styles[owner[row, first]]) for first, stop in pairwise(changes)
+                Segment(text[first:stop], colours[owner[row, first]]) for first, stop in pairwise(changes)
             ]
             lines.append([axis, *marks, *ends[row]])
         last = f" {self._unit} {episodes:,.0f}"
-        return [*lines, [Segment(" " * (_MARGIN - 1) + "└" + last.rjust(columns, "─"), ink.faint)]]
+        return [*lines, [Segment(" " * (_MARGIN - 1) + "└" + last.rjust(columns, "─"), styles.faint)]]
 
-    def _key(self, ink: Ink, styles: list[Style], width: int) -> Line:
+    def _key(self, styles: TextStyles, colours: list[Style], width: int) -> Line:
         room = max((width - len(self._title) - 1) // len(self._curves) - 10, 4)
-        key = [Segment(f" {self._title}", ink.strong)]
+        key = [Segment(f" {self._title}", styles.strong)]
         for lane, (name, curve) in enumerate(self._curves):
             number = f"{lane + 1} " if len(self._curves) > 1 else ""
-            key.append(Segment(f"  {number}{shorten(name, room)} {short_number(curve[-1, 1])}", styles[lane]))
+            key.append(Segment(f"  {number}{shorten(name, room)} {short_number(curve[-1, 1])}", colours[lane]))
         return key
 
 

@@ -27,7 +27,7 @@ _FEW = {
 }
 
 
-class Ink:
+class TextStyles:
     def __init__(self, dark: bool, colours: Colours) -> None:
         self.dark, self.colours = dark, colours
         self.text = Style(color="#e6e9ef" if dark else "#1d222c", bgcolor=BACKGROUND[dark])
@@ -42,8 +42,8 @@ class Ink:
 
     @staticmethod
     @functools.cache
-    def of(dark: bool, colours: Colours) -> "Ink":
-        return Ink(dark, colours)
+    def of(dark: bool, colours: Colours) -> "TextStyles":
+        return TextStyles(dark, colours)
 
     def _cell(
         self,
@@ -65,13 +65,13 @@ class Ink:
                 face = f"[{glyph.strip() or fill}]" if width > 2 else f"[{glyph.strip() or ']'}"[-width:]
             else:
                 face = glyph.center(width - 2 if width > 4 else width) if badge else glyph
-            left, ink = (width - len(face)) // 2, self._glyph_style(colour_map, badge) if badge else style
-            ink += Style(bold=True) if cursor else None
+            left, glyph_style = (width - len(face)) // 2, self._glyph_style(colour_map, badge) if badge else style
+            glyph_style += Style(bold=True) if cursor else None
             lines[(height - 1) // 2] = [
                 Segment(text, look)
                 for text, look in (
                     (fill * left, style),
-                    (face, ink),
+                    (face, glyph_style),
                     (fill * (width - left - len(face)), style),
                 )
                 if text

@@ -1,4 +1,4 @@
-"""The stage: panels side by side, arranged so that their tiles are as large as the window allows."""
+"""The panels: panels side by side, arranged so that their tiles are as large as the window allows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,13 +9,13 @@ from textual.geometry import Region
 from textual.message import Message
 
 from gridexplore.recording.frame import Snapshot
-from gridexplore.tui.ink import Ink, Line
+from gridexplore.tui.styles import TextStyles, Line
 from gridexplore.tui.widgets.canvas import Canvas, boxed, caption
 from gridexplore.tui.widgets.map_painter import Cell
 from gridexplore.tui.widgets.panels import Painted, Panel, View, panels_of
 
 
-class Stage(Canvas):
+class PanelGrid(Canvas):
     @dataclass
     class Picked(Message):
         lane: int
@@ -32,21 +32,21 @@ class Stage(Canvas):
         self.view, self.snapshots = view, snapshots
         self.repaint()
 
-    def paint(self, ink: Ink, width: int, height: int) -> list[Line]:
+    def paint(self, styles: TextStyles, width: int, height: int) -> list[Line]:
         if not self.view or not self.snapshots:
             return []
         by_layer = panels_of(self.view, self.snapshots)
         if self.alone and self.selected is not None:
             by_layer = [[panels[self.selected]] for panels in by_layer]
-        grid = _arrange(by_layer, ink, width, height)
+        grid = _arrange(by_layer, styles, width, height)
         box_width, box_height = width // len(grid[0]), height // len(grid)
         inner = max(box_width - 2, 0), max(box_height - 2, 0)
-        self.zoom_shown = grid[0][0].zoom_index(ink, *inner)
+        self.zoom_shown = grid[0][0].zoom_index(styles, *inner)
         lines, placed = [], []
         for row, panels in enumerate(grid):
             boxes = []
             for column, panel in enumerate(panels):
-                painted, colour = panel.paint(ink, *inner), ink.lanes[panel.lane]
+                painted, colour = panel.paint(styles, *inner), styles.lanes[panel.lane]
                 number = f"{panel.lane + 1} " if len(self.snapshots) > 1 and panel.snapshot.agent else ""
                 is_selected = panel.lane == self.selected
                 title = caption(
@@ -54,9 +54,9 @@ class Stage(Canvas):
                     box_width,
                     colour + Style(bold=True, reverse=is_selected),
                 )
-                edge = colour if is_selected else ink.edge
+                edge = colour if is_selected else styles.edge
                 boxes.append(
-                    boxed(painted.lines, box_width, box_height, ink, title, panel.legend(ink, inner[0]), edge)
+                    boxed(painted.lines, box_width, box_height, styles, title, panel.legend(styles, inner[0]), edge)
                 )
                 placed.append((Region(column * box_width + 1, row * box_height + 1, *inner), panel, painted))
             lines += [[segment for part in parts for segment in part] for parts in zip(*boxes, strict=True)]
@@ -71,7 +71,7 @@ class Stage(Canvas):
                 self.post_message(self.Picked(panel.lane, cell))
 
 
-def _arrange(by_layer: list[list[Panel]], ink: Ink, width: int, height: int) -> list[list[Panel]]:
+def _arrange(by_layer: list[list[Panel]], styles: TextStyles, width: int, height: int) -> list[list[Panel]]:
     """Agents as columns; or in rows that keep each agent's panels together."""
     by_lane = [panel for panels in zip(*by_layer, strict=True) for panel in panels]
     grids = [by_layer] + [
@@ -82,7 +82,7 @@ def _arrange(by_layer: list[list[Panel]], ink: Ink, width: int, height: int) -> 
     if len(by_layer[0]) == 1:
         grids.insert(0, [by_lane])
     return max(
-        grids, key=lambda grid: grid[0][0].merit(ink, width // len(grid[0]) - 2, height // len(grid) - 2)
+        grids, key=lambda grid: grid[0][0].fit_score(styles, width // len(grid[0]) - 2, height // len(grid) - 2)
     )
 
 

@@ -29,7 +29,7 @@ class Source(NamedTuple):
     device: str = ""
 
 
-class Transport:
+class Playback:
     """The screen reads `frame`, `error` and `messages`, and sends whatever else it wants done."""
 
     def __init__(self, open_source: Callable[[], Source], speed: float) -> None:
@@ -81,7 +81,7 @@ class Transport:
         if self.source and self.source.saver:
             self.source.saver.save()
 
-    # These run on the transport's thread: pass them to `send`.
+    # These run on the playback's thread: pass them to `send`.
 
     def step(self, ticks: int) -> None:
         self._halt()

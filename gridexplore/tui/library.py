@@ -19,7 +19,7 @@ from gridexplore.support.labels import split_options
 from gridexplore.support.tables import counted, short_number
 from gridexplore.tui.widgets.panels import View
 
-SHELVES = ("campaign", "levels", "replays")
+SECTIONS = ("campaign", "levels", "replays")
 _FIRST_LEVEL = "four-rooms"
 
 
@@ -59,11 +59,11 @@ def star_total() -> str:
     return f"{won} of {3 * len(lessons())} stars" if won else ""
 
 
-def items_on(shelf: str, editing: str | None = None) -> tuple[list[Item], int, list[str]]:
+def items_on(section: str, editing: str | None = None) -> tuple[list[Item], int, list[str]]:
     """The items, the one to start on, and anything that the user should be told."""
-    if shelf == "replays":
+    if section == "replays":
         return [Item(_replay_line(path), path) for path in saved_replays()], 0, []
-    if shelf == "levels":
+    if section == "levels":
         own = [Item(f"{name} (yours)", str(path), path) for name, path in own_levels().items()]
         own += [Item(str(path), str(path), path) for path in sorted(Path().glob("*.toml")) if _is_level(path)]
         if editing:
