@@ -21,7 +21,9 @@ def command(file: Path, as_csv: bool, number: int | None, gif: Path | None, forc
 
     from gridexplore.recording.file import read_replay
 
-    replay = read_replay(file)
+    if gif and gif.suffix.lower() != ".gif":
+        raise InputError(f"{gif}: --gif writes a GIF, so the name must end in .gif")
+    recorded = replay = read_replay(file)
     agents = ", ".join(f"{number} {tape.agent}" for number, tape in enumerate(replay.tapes, 1))
     if number and number > len(replay.tapes):
         raise InputError(f"{file}: it has no run {number}, only {agents}")
@@ -38,7 +40,10 @@ def command(file: Path, as_csv: bool, number: int | None, gif: Path | None, forc
         if len(replay.tapes) > 1:
             common.say(f"this is run 1 of a race; choose with --run from {agents}")
         write_csv(replay.level, replay.tapes[0], sys.stdout)
-    if not (gif or as_csv):
+    if gif or as_csv:
+        written = replay.tapes if gif else replay.tapes[:1]
+        common.say(*filter(None, map(recorded.early_end_note, written)))
+    else:
         common.require_terminal()
         from gridexplore.tui.app import launch
         from gridexplore.tui.screens.replay import ReplayScreen

@@ -1,4 +1,4 @@
-"""One go at a challenge: the player's run, hints along the way, and the ranking at the end."""
+"""One attempt at a challenge: the player's run, hints along the way, and the ranking at the end."""
 
 import secrets
 from collections.abc import Sequence
@@ -10,14 +10,14 @@ from gridexplore.agents.registry import choose_agent, usual_agents
 from gridexplore.game.challenge import Challenge
 from gridexplore.recording.file import Replay
 from gridexplore.recording.frame import Keyframe, Snapshot
+from gridexplore.recording.sample_means import sample_means
 from gridexplore.recording.steps import Step
-from gridexplore.recording.tape import Tape
+from gridexplore.recording.tape import PLAYER, Tape
 from gridexplore.runs.lineup import Lineup
 from gridexplore.runs.loop import Progress
 from gridexplore.runs.record import keyframe_of
 from gridexplore.runs.run import Run
 
-PLAYER = "you"
 LONG_RUNS = 20
 
 
@@ -25,9 +25,7 @@ class Standing(NamedTuple):
     name: str
     regret: float
     reward: float
-    long_run: float | None = (
-        None  # mean regret over the race's episodes, which an agent needs to show its worth
-    )
+    long_run: float | None = None  # an agent's mean regret over the longer budget of the lesson's race
 
 
 class Hint(NamedTuple):
@@ -37,7 +35,7 @@ class Hint(NamedTuple):
 
 
 class Attempt:
-    """Making one solves the level."""
+    """A game in progress. Creating one solves the level, which can take seconds."""
 
     def __init__(self, challenge: Challenge, device: str = "auto") -> None:
         self.challenge = challenge
@@ -58,8 +56,6 @@ class Attempt:
         self.rivals = list(dict.fromkeys([*racers, usual[0], "random"]))
 
     def take(self, action: int) -> Step:
-        if self.level.world.horizon == 1 and (averages := self.snapshot().keyframe):
-            self.replay.tapes[0].add_keyframe(averages)
         taken = self.run.take(action)
         self.replay.tapes[0].append(taken)
         self.steps.append(Step(*taken[0].item()))
@@ -68,10 +64,7 @@ class Attempt:
     def snapshot(self) -> Snapshot:
         """What the player knows: the mean reward of each action tried."""
         run, now = self.run, self.run.progress
-        totals = np.zeros(run.visits.shape)
-        for step in self.steps:
-            totals[step.state, step.action] += step.reward
-        estimate = np.divide(totals, run.visits, out=np.full_like(totals, np.nan), where=run.visits > 0)
+        estimate = sample_means(self.level.world, self.replay.tapes[0].steps())
         return Snapshot(
             PLAYER,
             now.steps,
@@ -84,7 +77,7 @@ class Attempt:
         )
 
     def hint(self, agent: str, steps: Sequence[Step]) -> Hint:
-        """What an agent would do after these steps of the player's. The same seed gives it the same luck."""
+        """What an agent would do after these steps. It has the player's seed, so it sees the same outcomes."""
         run = Run.of(self.level, choose_agent(agent), self.run.episodes, self.seed)
         for step in steps:
             run.take(step.action)
@@ -98,7 +91,7 @@ class Attempt:
         return Hint(agent, now.action, snapshot)
 
     def rival(self, agent: str) -> Standing:
-        """An agent on the player's seed and budget."""
+        """How an agent does with the player's seed and budget."""
 
         def totals(episodes: int, seed: int) -> Progress:
             run = Run.of(self.level, choose_agent(agent), episodes, seed)

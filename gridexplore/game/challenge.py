@@ -13,7 +13,7 @@ _USUAL_KEY_PRESSES = 300
 class Challenge:
     level: Level
     episodes: int
-    seed: int | None = None  # none for a fresh one, and a fresh arrangement, at each attempt
+    seed: int | None = None  # None draws a new seed and a new arrangement for each attempt
     fog: bool = True
     lesson: Lesson | None = None
 

@@ -11,15 +11,15 @@ class Lesson(Schema, frozen=True, kw_only=True):
     id: str  # scores are kept under it
     title: str
     level: str
-    brief: str  # before playing
-    moral: str  # after
+    brief: str  # shown before the game
+    moral: str  # shown after it
     episodes: int
-    stars: tuple[NonNegative, NonNegative]  # the most regret that earns two, and three
+    stars: tuple[NonNegative, NonNegative]  # the most regret that earns two stars, and three
     race: tuple[str, ...]  # agents that make the lesson's point
     race_episodes: int
 
     def stars_for(self, regret: float) -> int:
-        """Finishing earns one."""
+        """Finishing earns one star, whatever the regret."""
         return 1 + sum(regret <= most for most in self.stars)
 
 

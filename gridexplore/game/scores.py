@@ -13,7 +13,7 @@ from gridexplore.support.files import atomic_write, data_folder, make_folder
 _VERSION = 1
 
 
-class _Stamp(msgspec.Struct):
+class _ScoreVersion(msgspec.Struct):
     version: int
 
 
@@ -23,7 +23,7 @@ class Score(msgspec.Struct, kw_only=True):
     stars: Annotated[int, Meta(ge=0, le=3)]
     regret: float
     seed: int
-    replay: str  # its file's name
+    replay: str  # the name of the attempt's replay file
 
 
 def _folder() -> Path:
@@ -36,7 +36,7 @@ def save_score(score: Score) -> None:
 
 
 def best_scores() -> dict[str, Score]:
-    """The least regret on each lesson."""
+    """For each lesson, the score with the least regret."""
     best: dict[str, Score] = {}
     for path in sorted(_folder().glob("*.json")):
         with contextlib.suppress(OSError, ValueError):
@@ -59,7 +59,7 @@ def set_damaged_aside() -> list[Path]:
 
 
 def _read(path: Path) -> Score | None:
-    """None for a later release's file, which is left for it."""
+    """None for a file written by a later release, which is left alone."""
     text = path.read_bytes()
-    is_newer = msgspec.json.decode(text, type=_Stamp).version > _VERSION
+    is_newer = msgspec.json.decode(text, type=_ScoreVersion).version > _VERSION
     return None if is_newer else msgspec.json.decode(text, type=Score)

@@ -1,1 +1,1 @@
-"""Tapes of steps and keyframes, the replay file, and moving through them."""
+"""Recording runs: their steps and keyframes, the replay file, and seeking within them."""

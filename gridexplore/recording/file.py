@@ -17,17 +17,18 @@ from gridexplore.errors import InputError, encodable
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import level_from_table
 from gridexplore.recording.frame import Keyframe
-from gridexplore.recording.steps import STEP, Steps
+from gridexplore.recording.steps import STEP, Step, Steps
 from gridexplore.recording.tape import Tape
 from gridexplore.support import limits
 from gridexplore.support.files import atomic_write
+from gridexplore.support.tables import counted
 from gridexplore.world.relabel import Labels
 
 _FORMAT, _VERSION = "gridexplore replay", 1
 _HEADER = "replay.json"
 _RETRY_SECONDS = 30
 _COLUMNS = STEP.names or ()
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError)
+_READ_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError)
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 
@@ -35,12 +36,31 @@ Count = Annotated[int, Meta(ge=0, le=2**62)]
 @dataclass(frozen=True)
 class Replay:
     level: Level
-    episodes: int  # asked for; a run that was stopped has fewer
+    episodes: int  # as asked for; the tapes of a run that was stopped hold fewer
     seed: int
     tapes: Sequence[Tape]
 
+    def early_end_note(self, tape: Tape) -> str | None:
+        """A sentence that says where a tape stops, if it stops before its run's last episode is over."""
+        world, steps = self.level.world, tape.steps()
+        episodes = extra_steps = 0
+        if len(steps):
+            last = Step(*steps[-1].item())
+            is_over = last.successor >= world.states or last.step + 1 == world.horizon
+            episodes, extra_steps = (last.episode + 1, 0) if is_over else (last.episode, last.step + 1)
+        if episodes >= self.episodes:
+            return None
+        note = (
+            f"the recording of {tape.agent} stops after {episodes:,} of {counted(self.episodes, 'episode')}"
+        )
+        if extra_steps:
+            note += f" and {counted(extra_steps, 'step')} of the next"
+        if len(steps) >= limits.REPLAY_STEPS // len(self.tapes):
+            note += f", because a replay holds at most {limits.REPLAY_STEPS:,} steps"
+        return note
 
-class _Stamp(msgspec.Struct):
+
+class _ReplayVersion(msgspec.Struct):
     format: str
     version: int
 
@@ -59,7 +79,7 @@ class _RunEntry(msgspec.Struct):
     keyframes: Annotated[list[_KeyframeEntry], Meta(max_length=limits.KEYFRAMES)]
 
 
-class Header(_Stamp):
+class Header(_ReplayVersion):
     label: str
     level: dict[str, Any]
     episodes: Annotated[int, Meta(ge=1, le=limits.EPISODES)]
@@ -96,7 +116,7 @@ def write_replay(replay: Replay, file: BinaryIO) -> None:
 
 
 class ReplaySaver:
-    """Keeps a growing replay on disk. Each save replaces the last only once it is whole."""
+    """Saves a replay again and again as it grows. A save that fails leaves the previous one in place."""
 
     def __init__(self, path: Path, replay: Replay, *, overwrite: bool = False) -> None:
         self.path, self.replay = path, replay
@@ -117,7 +137,7 @@ class ReplaySaver:
             self._due = time.monotonic() + max(1.0, 10 * (time.monotonic() - began))
 
     def save_if_due(self) -> None:
-        """Often enough that a killed process loses little, and seldom enough to cost a tenth of the time."""
+        """Save about once a second, or less often if saving would take over a tenth of the time."""
         if time.monotonic() >= self._due:
             self.save()
 
@@ -129,7 +149,7 @@ def read_replay(path: Path) -> Replay:
                 return _read(zipfile.ZipFile(file))
             except InputError:
                 raise
-            except _DAMAGE as error:
+            except _READ_ERRORS as error:
                 raise InputError(f"not a replay, or cut short or damaged ({error})") from None
     except OSError as error:
         raise InputError(f"{path}: cannot read: {error.strerror}") from None
@@ -141,7 +161,7 @@ def is_recording_of(path: Path, level: Level, agent: str, episodes: int, seed: i
     try:
         with zipfile.ZipFile(path) as archive:
             header = _read_header(archive)
-    except _DAMAGE:
+    except _READ_ERRORS:
         return False
     same_level = header.level == msgspec.json.decode(msgspec.json.encode(level.table()))
     found = header.runs[0].agent, header.episodes, header.seed, bool(header.labels)
@@ -150,12 +170,12 @@ def is_recording_of(path: Path, level: Level, agent: str, episodes: int, seed: i
 
 def _read_header(archive: zipfile.ZipFile) -> Header:
     text = _member(archive, _HEADER, 4 * limits.FILE_BYTES)
-    stamp = msgspec.json.decode(text, type=_Stamp)
-    if stamp.format != _FORMAT:
+    stated = msgspec.json.decode(text, type=_ReplayVersion)
+    if stated.format != _FORMAT:
         raise ValueError("its header names another format")
-    if stamp.version > _VERSION:
+    if stated.version > _VERSION:
         raise InputError(
-            f"its format is version {stamp.version}, and this reads up to {_VERSION}; upgrade gridexplore"
+            f"its format is version {stated.version}, and this reads up to {_VERSION}; upgrade gridexplore"
         )
     return msgspec.json.decode(text, type=Header)
 
@@ -180,7 +200,7 @@ def _member(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError(f"{name} is packed in an unknown way")
     with archive.open(member) as stream:
-        return stream.read(member.file_size + 1)  # reading with no size would unpack a lying member whole
+        return stream.read(member.file_size + 1)  # a member may unpack to far more than its stated size
 
 
 def _read_tape(archive: zipfile.ZipFile, folder: str, run: _RunEntry, level: Level) -> Tape:

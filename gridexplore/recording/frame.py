@@ -11,7 +11,7 @@ from gridexplore.world.model import World
 
 
 class Keyframe(NamedTuple):
-    """An agent's layers as it was about to take one step."""
+    """A copy of an agent's layers (its values, bonuses and so on), made just before one of its steps."""
 
     steps_before: int
     episode: int
@@ -24,7 +24,11 @@ class Keyframe(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """One agent, just after its last step."""
+    """One agent, just after its last step.
+
+    Its `keyframe` is older than its `visits`: by one step in a live race, and often by many in a replay. A count
+    that is shown beside the keyframe's numbers must therefore come from `keyframe_visits`.
+    """
 
     agent: str
     steps: int
@@ -35,6 +39,7 @@ class Snapshot(NamedTuple):
     curve: Floats  # [point, (episodes, regret)]
     keyframe: Keyframe | None = None
     plan: Keyframe | None = None  # its layers for another step, if the viewer has asked for one
+    earlier_visits: Ints | None = None  # the visits when `keyframe` was made, if that was many steps ago
 
     @classmethod
     def before_any_step(cls, world: World, agent: str = "") -> "Snapshot":
@@ -49,12 +54,34 @@ class Snapshot(NamedTuple):
 
     @property
     def exact(self) -> bool:
-        """Whether `keyframe` are the very numbers that it chose its last action by."""
+        """Whether `keyframe` holds the numbers that the agent used to choose its last action."""
         return self.keyframe is not None and self.keyframe.steps_before == self.steps - 1
+
+    @property
+    def shown_keyframe(self) -> Keyframe | None:
+        return self.plan or self.keyframe
+
+    @property
+    def layers(self) -> Layers:
+        return self.shown_keyframe.layers if self.shown_keyframe else {}
+
+    def action_layers(self, state: int) -> Layers:
+        """The layers that have a number for each action, in one state."""
+        return {name: layer[state] for name, layer in self.layers.items() if layer.ndim == 2}
+
+    def keyframe_visits(self, state: int) -> Ints:
+        """[action]: the visits to a state at the moment that `layers` describe."""
+        if self.plan or not self.layers:
+            visits: Ints = self.visits[state]
+        elif self.exact and self.last and self.last.state == state:
+            visits = self.visits[state] - (np.arange(self.visits.shape[1]) == self.last.action)
+        else:
+            visits = (self.visits if self.earlier_visits is None else self.earlier_visits)[state]
+        return visits
 
 
 class Frame(NamedTuple):
-    """Agents begin each episode together, and one that ends it early waits for the others."""
+    """All the agents at one instant. They begin each episode together, so one that ends it early waits."""
 
     episode: int
     step: int  # steps taken in this episode

@@ -1,9 +1,10 @@
-"""The replays in the user's data folder."""
+"""Where replays are kept, and how they are named."""
 
 import itertools
-import re
+import os
 import time
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
 from gridexplore.support.files import data_folder, file_stem, make_folder
@@ -12,21 +13,26 @@ SUFFIX = ".replay"
 
 
 def new_replay_path(*about: str) -> Path:
-    """A name that sorts by time, and that another copy of the app will not choose."""
+    """A path in the data folder. Names sort by time, and end at random so that two apps never share one."""
     parts = [time.strftime("%Y-%m-%d_%H%M%S"), *(file_stem(Path(part).name)[:30] for part in about)]
     return make_folder(data_folder() / "replays") / f"{'_'.join(parts)}_{uuid.uuid4().hex[:4]}{SUFFIX}"
 
 
-def next_take(path: Path | None) -> Path | None:
-    """Where a recording goes on after a restart: run.replay, run-2.replay, and so on. None is ever replaced."""
-    if path is None:
-        return None
-    stem = re.sub(r"-\d{1,2}$", "", path.stem)
-    takes = (path.with_stem(f"{stem}-{number}") for number in itertools.count(2))
-    return next(take for take in takes if take != path and not take.exists())
+class RecordingPaths(Iterator[Path]):
+    """The files of `--record run.replay`: that one first, then run-2.replay and so on, one for each restart.
+
+    The caller has checked that the first may be written. Later names are skipped if they are in use.
+    """
+
+    def __init__(self, first: Path) -> None:
+        numbered = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
+        self._paths = itertools.chain([first], itertools.filterfalse(os.path.lexists, numbered))
+
+    def __next__(self) -> Path:
+        return next(self._paths)
 
 
 def saved_replays() -> list[Path]:
-    """Those in the current folder, then the kept ones, the newest first."""
+    """The replays in the current folder, then those in the data folder with the newest first."""
     kept = sorted((data_folder() / "replays").glob(f"*{SUFFIX}"), reverse=True)
     return [*sorted(Path().glob(f"*{SUFFIX}")), *kept]

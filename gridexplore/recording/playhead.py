@@ -1,4 +1,8 @@
-"""Moving back and forth over tapes, in ticks. In each, every agent that is not waiting takes a step."""
+"""Seeking within the tapes of a race or a replay.
+
+Time is counted in ticks. In one tick each agent takes one step, unless it has ended the episode and is waiting
+for the others.
+"""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -6,8 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from gridexplore.recording.frame import Frame, Keyframe, Snapshot
+from gridexplore.recording.sample_means import sample_means
 from gridexplore.recording.steps import Step, Steps
-from gridexplore.recording.tape import Tape
+from gridexplore.recording.tape import PLAYER, Tape
 from gridexplore.support.arrays import Floats, Ints
 from gridexplore.world.model import World
 
@@ -15,7 +20,7 @@ CURVE_POINTS = 200
 
 
 class _Track:
-    """One tape, with its totals kept at the playhead, so that a move costs only the steps that it crosses."""
+    """One tape, and its totals at the playhead. A seek updates them from the steps that it crosses."""
 
     def __init__(self, world: World, tape: Tape, end: Snapshot | None, recent: Sequence[Keyframe]) -> None:
         self.world, self.tape, self.steps = world, tape, tape.steps()
@@ -31,6 +36,7 @@ class _Track:
             self.earlier = end.curve[end.curve[:, 0] <= self.first_episode]
             self.total += max(end.regret - self.total[-1], 0) if tape.dropped else 0
         self.index = len(self.steps)
+        self._counted: tuple[int, Ints] | None = None  # an earlier index, and the visits at it
 
     def bounds(self, first_episode: int, episodes: int) -> Ints:
         """Where each of these episodes starts, and where the last of them ends."""
@@ -48,7 +54,7 @@ class _Track:
         last = Step(*self.steps[index - 1].item()) if index else None
         first_state = self.steps["state"][0] if len(self.steps) else self.world.dynamics.start[0]
         taken = self.tape.dropped + index
-        known = bisect_left(self.keyframes, max(taken, 1), key=lambda keyframe: keyframe.steps_before)
+        keyframe, earlier_visits = self._keyframe(taken, last)
         return Snapshot(
             self.tape.agent,
             taken,
@@ -57,8 +63,30 @@ class _Track:
             self.visits,
             self.regret_by_pair,
             self._curve(index, episode_time),
-            self.keyframes[known - 1] if known else None,
+            keyframe,
+            earlier_visits=earlier_visits,
         )
+
+    def _keyframe(self, taken: int, last: Step | None) -> tuple[Keyframe | None, Ints | None]:
+        """The latest keyframe from before the last step, and the visits when it was made."""
+        if self.tape.agent == PLAYER and self.world.horizon == 1:
+            # A person's estimates are the means of their pulls, which can be worked out for any moment.
+            means = sample_means(self.world, self.steps[: self.index])
+            return Keyframe(taken, last.episode if last else 0, 0, {"estimate": means}), None
+        known = bisect_left(self.keyframes, max(taken, 1), key=lambda keyframe: keyframe.steps_before)
+        if not known:
+            return None, None
+        keyframe = self.keyframes[known - 1]
+        if (index := keyframe.steps_before - self.tape.dropped) >= 0:
+            return keyframe, self._visits_at(index)
+        # The steps just after it have been dropped, so only the agent's own counts can go with it.
+        counts = keyframe.layers.get("count", np.zeros(0))
+        return (keyframe, counts.astype(np.int64)) if counts.ndim == 2 else (None, None)
+
+    def _visits_at(self, index: int) -> Ints:
+        if self._counted is None or self._counted[0] != index:
+            self._counted = index, self.visits - self._totals(self.steps[index : self.index])[0]
+        return self._counted[1]
 
     def _totals(self, steps: Steps) -> tuple[Ints, Floats]:
         states, actions = self.world.states, self.world.actions
@@ -74,7 +102,11 @@ class _Track:
 
 
 class Playhead:
-    """It starts at the end. A live race also gives its latest frame, and each lane's latest keyframes."""
+    """A position in some tapes, which starts at their end.
+
+    The tapes of a live race may have dropped their first steps, so a race also passes its latest frame as `end`,
+    from which the totals are counted backwards. `recent` holds each agent's keyframes of its last few steps.
+    """
 
     def __init__(
         self,
@@ -114,7 +146,7 @@ class Playhead:
         return self.tick_of(self._first + self._episode_held() + ahead, 0)
 
     def tick_of(self, episode: int, step: int) -> int:
-        """The tick at which this step has just been taken, or one at the nearer end if it is not held."""
+        """The tick at which this step has just been taken. For a step outside the tapes, their nearer end."""
         held = min(episode - self._first, len(self._begins) - 1)
         return int(self._begins[held]) + step + 1 if held >= 0 else 0
 

@@ -1,4 +1,4 @@
-"""The record of one step, as it is traced, taped and stored."""
+"""One step of a run, in the form used by traces, tapes and replay files."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""What one agent did, step by step, with occasional keyframes of what it believed."""
+"""A tape: the steps that one agent took, with occasional keyframes of its layers."""
 
 import math
 from collections import deque
@@ -10,9 +10,11 @@ from gridexplore.recording.frame import Keyframe
 from gridexplore.recording.steps import STEP, Steps
 from gridexplore.support import limits
 
+PLAYER = "you"  # the agent's name on the tape of a person's game
+
 
 class Tape:
-    """It holds at most `capacity` steps: the first ones, or if it is `rolling`, about as many of the last."""
+    """A tape keeps the first `capacity` steps. A `rolling` one keeps about that many of the latest instead."""
 
     def __init__(
         self,
@@ -26,7 +28,7 @@ class Tape:
         self.agent = agent
         self.options = options
         self.keyframes: list[Keyframe] = []
-        self.next_keyframe = 0  # the episode at which one is due
+        self.next_keyframe = 0  # the episode at which the next keyframe is due
         self.held = 0
         self.dropped = 0
         self.overflowed = False

@@ -1,1 +1,1 @@
-"""What there is to see in a run, apart from how it is drawn: layers, colour scales, pictures and GIFs."""
+"""Turning a run into pictures, without a terminal: layers, colour scales, images and GIFs."""

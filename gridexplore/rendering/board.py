@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from gridexplore.rendering.layers import SHADES, Heat
 from gridexplore.support.arrays import Bools, Floats, Ints
 from gridexplore.world.model import World
-from gridexplore.world.scene import ArmsScene, GridScene, Role, Tile
+from gridexplore.world.scene import GridScene, Role, Tile
 
 ARROWS = "↑→↓←"
-_LONGEST_CHAIN = 12  # states; so few read best in one row
+_LONGEST_CHAIN = 12  # up to this many states are laid out in one row
 
 
 class Paint(IntEnum):
-    """Where cells are squeezed together, the highest shows."""
+    """What a cell is coloured as. When a shrunken map merges several cells, the highest value is shown."""
 
     NONE = 0
     FOG = 1
@@ -33,7 +33,7 @@ class Paint(IntEnum):
 
 
 class Picture(NamedTuple):
-    """All are [row, column]."""
+    """A picture in cells. Each array is [row, column]."""
 
     ground: Ints
     badge: Ints  # the paint behind the glyph, if it has its own
@@ -41,11 +41,11 @@ class Picture(NamedTuple):
 
 
 class Board:
-    """A grid keeps its map. The states of any other world fill a row or a block, in order."""
+    """Gives each state a cell. A grid keeps its map, and other worlds' states fill a row or a block in order."""
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self.unit = "pull" if isinstance(world.scene, ArmsScene) else "episode"
+        self.unit = "pull" if world.scene.is_bandit else "episode"
         scene = self.grid = world.scene if isinstance(world.scene, GridScene) else None
         if scene:
             self.shape, self.cell, self.inventory = scene.shape, scene.cell, scene.inventory
@@ -70,7 +70,7 @@ class Board:
         return np.flatnonzero(self._place == cell[0] * self.shape[1] + cell[1])
 
     def by_cell(self, heat: Heat, inventory: int | None = None) -> Floats:
-        """NaN where there is no state. Without an inventory, the states of a cell are merged."""
+        """A layer as [row, column], with NaN where there is no state. `inventory=None` merges all of them."""
         values, place, size = heat.by_state(), self._place, math.prod(self.shape)
         if inventory is not None:
             held = self.inventory[: len(place)] == inventory
@@ -118,6 +118,13 @@ class Board:
             seen[max(row - reach, 0) : row + reach + 1, max(column - reach, 0) : column + reach + 1] = True
         return seen
 
+    def place_name(self, state: int) -> str:
+        """Such as "row 2, col 3 with key" or "context rain". A bandit with one context has no name for it."""
+        inventory = int(self.inventory[state])
+        return self.world.scene.place_name(state) + f" with {self.inventory_name(inventory)}" * bool(
+            inventory
+        )
+
     def inventory_name(self, inventory: int) -> str:
         has_key, coins = self.grid.inventories[inventory] if self.grid else (False, 0)
         numbers = [str(number + 1) for number in range(coins.bit_length()) if coins >> number & 1]
@@ -134,7 +141,7 @@ class Board:
         badge[gone], glyph[gone] = Paint.NONE, " "
 
     def _mark_actions(self, actions: Ints, inventory: int, badge: Ints, glyph: NDArray[np.str_]) -> None:
-        signs = ARROWS if self.grid and self.grid.compass else "123456789+"
+        signs = ARROWS if self.world.scene.compass else "123456789+"
         states = np.flatnonzero((actions >= 0) & (self.inventory[: len(actions)] == inventory))
         states = states[badge.ravel()[self._place[states]] == Paint.NONE]
         glyph.ravel()[self._place[states]] = np.array(list(signs))[

@@ -17,7 +17,7 @@ LANE_COLOURS = {
 }
 BACKGROUND = {True: "#12151c", False: "#f6f5f1"}
 
-_EITHER = {
+_BOTH_THEMES = {
     Paint.HAZARD: "#c2303f",
     Paint.ITEM: "#ffd23f",
     Paint.DOOR: "#b5712d",
@@ -32,9 +32,9 @@ _LIGHT = {Paint.NONE: BACKGROUND[False], Paint.FOG: "#c5c9d3", Paint.WALL: "#777
 
 @functools.cache
 def palette(colour_map: str, dark: bool) -> Pixels:
-    """[paint, (red, green, blue)]."""
+    """The colour of each `Paint`, as [paint, (red, green, blue)]."""
     colours = np.zeros((max(Paint) + 1, 3), np.uint8)
-    for paint, code in (_EITHER | (_DARK if dark else _LIGHT)).items():
+    for paint, code in (_BOTH_THEMES | (_DARK if dark else _LIGHT)).items():
         colours[paint] = list(bytes.fromhex(code[1:]))
     # The ends are left out: black would pass for fog, and white for the agent.
     colours[Paint.HEAT : Paint.HAZARD] = 255 * Colormap(colour_map)(np.linspace(0.1, 0.9, SHADES))[:, :3]

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from gridexplore.errors import printable
 from gridexplore.levels.level import Level
@@ -12,11 +12,10 @@ from gridexplore.recording.frame import Frame, Snapshot
 from gridexplore.recording.playhead import Playhead
 from gridexplore.rendering.board import Board, Paint
 from gridexplore.rendering.colours import BACKGROUND, LANE_COLOURS, palette
-from gridexplore.rendering.images import picture_image
+from gridexplore.rendering.images import font_of_size, picture_image
 from gridexplore.rendering.layers import Scale, Scales, heat_of, layer_names
 from gridexplore.support.files import atomic_write
 from gridexplore.support.tables import short_number
-from gridexplore.world.scene import ArmsScene
 
 _FRAMES, _FRAME_MS, _LAST_FRAME_MS = 90, 100, 2500
 _PANEL, _GAP, _LINE, _PLOT = 240, 16, 24, 130
@@ -24,41 +23,42 @@ _TEXT, _FAINT = "#e6e9ef", "#8b93a3"
 
 
 def write_gif(level: Level, playhead: Playhead, path: Path, *, overwrite: bool = False) -> None:
-    """Time speeds up as it goes, since most is learned early. The playhead is left where it was."""
+    """Early steps get more of the frames, since most is learned early. The playhead is left where it was."""
     with atomic_write(path, overwrite=overwrite) as file:
-        was_at, artist = playhead.tick, _Artist(level, playhead.seek(playhead.ticks))
+        was_at, drawer = playhead.tick, _FrameDrawer(level, playhead.seek(playhead.ticks))
         ticks = np.unique((np.linspace(0, 1, _FRAMES) ** 3 * playhead.ticks).astype(int))
-        images = [artist.draw(playhead.seek(tick)) for tick in ticks.tolist()]
+        images = [drawer.draw(playhead.seek(tick)) for tick in ticks.tolist()]
         playhead.seek(was_at)
         durations = [_FRAME_MS] * (len(images) - 1) + [_LAST_FRAME_MS]
         images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0)
 
 
-class _Artist:
+class _FrameDrawer:
     def __init__(self, level: Level, end: Frame) -> None:
         self.level, self.board, self.scales = level, Board(level.world), Scales()
-        self.font = ImageFont.load_default(14)
+        self.font = font_of_size(13)
         self.layers = ["visits", *["bonus"] * ("bonus" in layer_names(end))]
-        self.is_arms = isinstance(level.world.scene, ArmsScene)
+        self.is_bandit = level.world.scene.is_bandit
         rows, columns = self.board.shape
         self.tile = max(_PANEL // max(rows, columns), 1)
-        self.panel = (_PANEL, _PANEL // 2) if self.is_arms else (columns * self.tile, rows * self.tile)
+        self.panel = (_PANEL, _PANEL // 2) if self.is_bandit else (columns * self.tile, rows * self.tile)
         self.pitch = max(self.panel[0], _PANEL) + _GAP, self.panel[1] + 2 * _LINE + 4
-        self.abreast = len(end.snapshots) == 1  # one agent's layers stand side by side
-        across, down = (len(self.layers), 1) if self.abreast else (len(end.snapshots), len(self.layers))
+        self.one_row = len(end.snapshots) == 1  # one agent's layers stand side by side
+        across, down = (len(self.layers), 1) if self.one_row else (len(end.snapshots), len(self.layers))
         self.size = _GAP + across * self.pitch[0], _LINE + _GAP + down * self.pitch[1] + _PLOT + _LINE
 
     def draw(self, frame: Frame) -> Image.Image:
         image = Image.new("RGB", self.size, BACKGROUND[True])
-        self._write(image, (_GAP, 8), f"{self.level.name}, {self.board.unit} {frame.episode + 1:,}", _TEXT)
+        time = f", {self.board.unit} {frame.episode + 1:,}"
+        self._write(image, (_GAP, 8), self._fitted(self.level.name, time, self.size[0] - _GAP), _TEXT)
         for number, layer in enumerate(self.layers):
             heats = [heat_of(layer, snapshot, self.level) for snapshot in frame.snapshots]
-            shown = [heat and (heat.values if self.is_arms else self.board.by_cell(heat)) for heat in heats]
+            shown = [heat and (heat.values if self.is_bandit else self.board.by_cell(heat)) for heat in heats]
             scale = self.scales.shared(layer, [values for values in shown if values is not None])
             for lane, (snapshot, heat, values) in enumerate(zip(frame.snapshots, heats, shown, strict=True)):
-                column, row = (number, 0) if self.abreast else (lane, number)
+                column, row = (number, 0) if self.one_row else (lane, number)
                 x, y = _GAP + column * self.pitch[0], _LINE + _GAP + row * self.pitch[1]
-                title = f"{snapshot.agent[:24]}: {heat.title if heat else 'no ' + layer}"
+                title = self._fitted(snapshot.agent, f": {heat.title if heat else 'no ' + layer}", _PANEL)
                 self._write(image, (x, y), title, LANE_COLOURS[True][lane])
                 image.paste(self._panel(snapshot, values, scale), (x, y + _LINE - 4))
                 if heat:
@@ -67,7 +67,7 @@ class _Artist:
         return image.quantize(method=Image.Quantize.FASTOCTREE)
 
     def _panel(self, snapshot: Snapshot, values: np.ndarray | None, scale: Scale) -> Image.Image:
-        if not self.is_arms:
+        if not self.is_bandit:
             shades = None if values is None else scale.shades(values)
             return picture_image(
                 self.board.picture(shades, agent=snapshot.state), scale.colour_map, self.tile
@@ -108,6 +108,13 @@ class _Artist:
             draw.line(points.ravel().tolist(), LANE_COLOURS[True][lane], width=2)
             label_y = min(points[-1, 1] - 8, label_y - 15)
             self._write(image, (right + 8, label_y), short_number(snapshot.regret), LANE_COLOURS[True][lane])
+
+    def _fitted(self, name: str, rest: str, pixels: int) -> str:
+        """`name` and `rest` together, with the name cut short if they would be too wide."""
+        name = printable(name[:200])
+        while len(name) > 1 and self.font.getlength(name + rest) > pixels:
+            name = name[:-2] + "…"
+        return name + rest
 
     def _write(self, image: Image.Image, corner: tuple[float, float], text: str, colour: str) -> None:
         ImageDraw.Draw(image).text(corner, printable(text), colour, self.font)

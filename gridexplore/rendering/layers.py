@@ -1,4 +1,7 @@
-"""The layers that can be drawn as heat: some come from the run's books, and the others from the agent."""
+"""The layers that can be drawn as heatmaps, and their colour scales.
+
+`visits` and `regret` are counted by the run. The others come from the agent's own `layers`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gridexplore.levels.level import Level
-from gridexplore.recording.frame import Frame, Keyframe, Snapshot
+from gridexplore.recording.frame import Frame, Snapshot
 from gridexplore.support.arrays import Floats, Ints
 from gridexplore.support.tables import short_number
 
 SHADES = 24
-_USUAL = ("bonus", "value", "uncertainty", "error", "regret", "visits")
+_ORDER = ("bonus", "value", "uncertainty", "error", "regret", "visits")
 # These are drawn as part of another layer, as arrows, or as an arm's posterior.
 _NOT_LAYERS = ("noise", "estimate", "count", "policy", "posterior_alpha", "posterior_beta")
 _COLOUR_MAPS = {"visits": "viridis", "error": "berlin", "value": "mako", "regret": "rocket"}
@@ -41,7 +44,7 @@ class Scale(NamedTuple):
 
     @property
     def curve(self) -> str:
-        """Counts span decades, and bonuses fade as their root."""
+        """Visits span several powers of ten, so they get a log scale. Bonuses and regret get a square root."""
         return (
             {"visits": "log", "bonus": "sqrt", "regret": "sqrt"}.get(self.layer, "") if self.low >= 0 else ""
         )
@@ -63,7 +66,7 @@ class Scale(NamedTuple):
 
 
 def layer_names(frame: Frame) -> list[str]:
-    """Those that at least one agent can show."""
+    """The layers that at least one agent can show, in the order in which Tab goes through them."""
     offered = dict.fromkeys(name for m in frame.snapshots if m.keyframe for name in m.keyframe.layers)
     shown = {
         "regret",
@@ -72,16 +75,11 @@ def layer_names(frame: Frame) -> list[str]:
         *["bonus"] * ("noise" in offered),
         *["error"] * ("value" in offered),
     }
-    return [name for name in dict.fromkeys([*_USUAL, *offered]) if name in shown and name not in _NOT_LAYERS]
-
-
-def shown_keyframe(snapshot: Snapshot) -> Keyframe | None:
-    return snapshot.plan or snapshot.keyframe
+    return [name for name in dict.fromkeys([*_ORDER, *offered]) if name in shown and name not in _NOT_LAYERS]
 
 
 def heat_of(name: str, snapshot: Snapshot, level: Level) -> Heat | None:
-    keyframe = shown_keyframe(snapshot)
-    layers = keyframe.layers if keyframe else {}
+    keyframe, layers = snapshot.shown_keyframe, snapshot.layers
     if name == "visits":
         return Heat(name, snapshot.visits.astype(np.float64), "sum")
     if name == "regret":
@@ -96,10 +94,9 @@ def heat_of(name: str, snapshot: Snapshot, level: Level) -> Heat | None:
     return Heat(name, layers[name], "max" if name == "value" else "mean") if name in layers else None
 
 
-def favourite_actions(snapshot: Snapshot) -> Ints | None:
-    """The action that the agent likes best in each state, or -1 where several tie."""
-    keyframe = shown_keyframe(snapshot)
-    scores = keyframe.layers.get("policy", keyframe.layers.get("value")) if keyframe else None
+def greedy_actions(snapshot: Snapshot) -> Ints | None:
+    """The agent's greedy action in each state, or -1 where several tie."""
+    scores = snapshot.layers.get("policy", snapshot.layers.get("value"))
     if scores is None or scores.ndim == 1:
         return None
     alone = (scores == scores.max(axis=1, keepdims=True)).sum(axis=1) == 1
@@ -108,7 +105,7 @@ def favourite_actions(snapshot: Snapshot) -> Ints | None:
 
 @dataclass
 class Scales:
-    """One scale for all the agents. A bonus's scale never shrinks, or its fading could not be seen."""
+    """Gives all the agents one scale for each layer. A bonus's scale never shrinks, so that it is seen to fade."""
 
     _peak_bonus: dict[str, float] = field(default_factory=dict)
 

@@ -1,4 +1,4 @@
-"""The app: its themes, the keys that work everywhere, and leaving cleanly however it is told to."""
+"""The app: its themes, the keys that work everywhere, and saving the user's work however it ends."""
 
 import asyncio
 import contextlib
@@ -19,9 +19,10 @@ from textual.theme import Theme
 from gridexplore.errors import AgentError, InputError, printable
 from gridexplore.rendering.colours import BACKGROUND, LANE_COLOURS
 from gridexplore.support.device_choice import requested_device
-from gridexplore.tui.styles import TextStyles
+from gridexplore.tui.screens.help import HelpScreen
 
 T = TypeVar("T")
+Closer = Callable[[], str | None]  # stops a screen's work and saves it, and may give a note for the user
 
 _THEMES = [
     Theme(
@@ -54,32 +55,19 @@ class GridExploreApp(App[None]):
         super().__init__()
         self.device = requested_device(device)  # for the races that are started from within the app
         self._first_screen = first_screen
-        self.closers: set[Callable[[], None]] = set()  # each saves a screen's work, and may be called twice
+        self.closers: set[Closer] = set()  # all are called when the app ends, however it ends
+        self.exit_notes: list[str] = []  # printed once the terminal is restored
         self.failure: AgentError | InputError | None = None  # for the exit status
         self.animation_level = "none"
         for theme in _THEMES:
             self.register_theme(theme)
         self.theme = "night"
 
-    @property
-    def styles(self) -> TextStyles:
-        few_colours = self.console.color_system in ("standard", "windows")
-        return TextStyles.of(self.current_theme.dark, "none" if self.no_color else "few" if few_colours else "full")
-
     def on_mount(self) -> None:
         self.push_screen(self._first_screen())
         if not self.is_headless and sys.platform != "win32":
             for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
-                asyncio.get_running_loop().add_signal_handler(number, self._hang_up, number)
-
-    def go_back(self) -> None:
-        """To the screen below, or to the home screen if the app began on this one."""
-        from gridexplore.tui.screens.home import HomeScreen
-
-        if len(self.screen_stack) > 2:
-            self.pop_screen()
-        else:
-            self.switch_screen(HomeScreen())
+                asyncio.get_running_loop().add_signal_handler(number, self._exit_on_signal, number)
 
     def tell(self, message: str, *, is_error: bool = False) -> None:
         self.notify(printable(message), markup=False, severity="error" if is_error else "information")
@@ -87,7 +75,10 @@ class GridExploreApp(App[None]):
     def in_background(
         self, work: Callable[[], T], then: Callable[[T | InputError], object], owner: Any
     ) -> None:
-        """Unlike Textual's workers, this thread does not hold up quitting while a kernel compiles."""
+        """Call `work` on a thread, and then have `owner`, a screen or the app, call `then` with the result.
+
+        Textual's own workers would hold up quitting while a kernel compiles.
+        """
 
         def run() -> None:
             try:
@@ -102,18 +93,24 @@ class GridExploreApp(App[None]):
 
         threading.Thread(target=run, daemon=True).start()
 
-    def close_work(self, closer: Callable[[], None]) -> None:
-        self.closers.discard(closer)
-        try:
-            closer()
-        except InputError as error:
-            self.failure = error
+    def close_work(self, closer: Closer) -> str | None:
+        """Call one of `closers`, unless that has been done. A failure to save is reported on exit."""
+        if closer in self.closers:
+            self.closers.remove(closer)
+            try:
+                return closer()
+            except InputError as error:
+                self.failure = error
+        return None
 
     def close_all(self) -> None:
-        for closer in list(self.closers):
-            self.close_work(closer)
+        self.exit_notes += filter(None, map(self.close_work, list(self.closers)))
 
-    def _hang_up(self, number: int) -> None:
+    async def action_quit(self) -> None:
+        self.close_all()
+        self.exit()
+
+    def _exit_on_signal(self, number: int) -> None:
         """Save first: with its terminal gone, Textual may never finish shutting down."""
         self.close_all()
         timer = threading.Timer(0.5, os._exit, [128 + number])
@@ -122,11 +119,10 @@ class GridExploreApp(App[None]):
         self.exit(return_code=128 + number)
 
     def action_help(self) -> None:
-        from gridexplore.tui.screens.help import HelpScreen
-
-        self.pop_screen() if isinstance(self.screen, HelpScreen) else self.push_screen(
-            HelpScreen(self.screen)
-        )
+        if isinstance(self.screen, HelpScreen):
+            self.pop_screen()
+        else:
+            self.push_screen(HelpScreen(self.screen))
 
     def action_switch_theme(self) -> None:
         self.theme = "day" if self.current_theme.dark else "night"
@@ -168,3 +164,5 @@ def launch(first_screen: Callable[[], Screen[Any]], device: str | None = None) -
         raise app.failure
     if app.return_code:
         raise SystemExit(app.return_code)
+    for note in app.exit_notes:
+        print(printable(note), file=sys.stderr)

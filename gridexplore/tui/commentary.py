@@ -1,4 +1,4 @@
-"""What the play screen says of the player's steps."""
+"""What the play screen says about the controls and the player's steps."""
 
 from itertools import groupby
 
@@ -13,15 +13,15 @@ _MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 def controls(world: World) -> str:
     scene, names = world.scene, world.action_names
-    if isinstance(scene, GridScene) and scene.compass:
+    if scene.compass:
         return "You are @. Move with the arrow keys, WASD or hjkl."
-    if isinstance(scene, ArmsScene):
+    if scene.is_bandit:
         return (
             f"Pull an arm: press 1 to {len(names)}."
             if len(names) < 10
             else "Pull an arm: choose with ↑ ↓, then Enter."
         )
-    if _goes_by_keys(world):
+    if _names_actions_by_key(world):
         return "You are @. Press ← or →, and see where it takes you."
     if len(names) == 2:
         return f"You are @. Press ← for {names[0]}, or → for {names[1]}."
@@ -31,18 +31,18 @@ def controls(world: World) -> str:
 
 
 def action_name(world: World, action: int) -> str:
-    return f"the {'←→'[action]} key" if _goes_by_keys(world) else world.action_names[action]
+    return f"the {'←→'[action]} key" if _names_actions_by_key(world) else world.action_names[action]
 
 
-def _goes_by_keys(world: World) -> bool:
-    """On a map with only two actions, these mean something else in each cell, so their names say nothing."""
+def _names_actions_by_key(world: World) -> bool:
+    """On a map with two actions, such as Deep Sea, what each does differs by cell, so their names are no help."""
     return isinstance(world.scene, GridScene) and world.actions == 2
 
 
 def describe_step(board: Board, step: Step) -> str:
     world = board.world
-    if isinstance(world.scene, ArmsScene):
-        context = f" in {name}" if (name := world.scene.contexts[step.state]) else ""
+    if world.scene.is_bandit:
+        context = f" in {name}" if (name := _context_name(world, step.state)) else ""
         return f"Pull {step.episode + 1}: arm {step.action + 1}{context} paid {step.reward:.3g}."
     news = [_on_map(board, board.grid, step) if board.grid else _on_graph(world, step)]
     if step.reward:
@@ -84,11 +84,14 @@ def _on_map(board: Board, scene: GridScene, step: Step) -> str:
 
 
 def context_now(world: World, state: int) -> str:
-    name = world.scene.contexts[state] if isinstance(world.scene, ArmsScene) and state < world.states else ""
-    return f"Context now: {name.upper()}" if name else ""
+    return f"Context now: {name.upper()}" if (name := _context_name(world, state)) else ""
 
 
-def tally(board: Board, attempt: Attempt) -> str:
+def _context_name(world: World, state: int) -> str:
+    return world.scene.contexts[state] if isinstance(world.scene, ArmsScene) and state < world.states else ""
+
+
+def score_so_far(board: Board, attempt: Attempt) -> str:
     now = attempt.run.progress
     lines = [f"Reward so far: {round(now.reward, 2) + 0:g}"]
     if board.world.horizon > 1:

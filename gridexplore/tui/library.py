@@ -1,4 +1,4 @@
-"""What the home screen lists, and the preview of each thing."""
+"""The library that the home screen lists: lessons, levels and replays, and a preview of each."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from gridexplore.recording.library import saved_replays
 from gridexplore.support.files import is_file
 from gridexplore.support.labels import split_options
 from gridexplore.support.tables import counted, short_number
-from gridexplore.tui.widgets.panels import View
+from gridexplore.tui.view import View, view_of
 
 SECTIONS = ("campaign", "levels", "replays")
 _FIRST_LEVEL = "four-rooms"
@@ -40,9 +40,11 @@ class Preview:
     snapshots: Sequence[Snapshot]
 
     def solved(self) -> "Preview":
-        """With V* and any warnings, unless that would spoil a lesson."""
+        """The preview with a level's V* and warnings added. A lesson's would give away its answer."""
         level = self.view.level
-        value = level.solution.optimal_value()  # even so, it has the solver ready by the time a game starts
+        value = (
+            level.solution.optimal_value()
+        )  # for a lesson too, so that the solver is loaded before the game
         if not isinstance(self.item.subject, str):
             return self
         return replace(self, facts="\n".join([f"{self.facts} · V* {value:.4g}", *level.warnings()]))
@@ -89,13 +91,15 @@ def preview_of(item: Item) -> Preview:
     if isinstance(subject, Path):
         return _replay_preview(item, subject)
     level = load_level(subject if isinstance(subject, str) else subject.level)
-    world, view = level.world, View(level, shows_agent=isinstance(subject, Lesson))
+    world, view = level.world, view_of(level, shows_agent=isinstance(subject, Lesson))
     snapshots = [Snapshot.before_any_step(world)]
     if isinstance(subject, Lesson):
         view.seen = view.board.within_sight(np.array([snapshots[0].state]))
         budget = counted(subject.episodes, view.board.unit)
         return Preview(item, subject.title, subject.brief, f"{budget} · {item.note}", view, snapshots)
-    size = f"{world.actions} arms" if view.is_arms else f"{world.states:,} states · horizon {world.horizon:,}"
+    size = (
+        f"{world.actions} arms" if view.is_bandit else f"{world.states:,} states · horizon {world.horizon:,}"
+    )
     return Preview(item, level.name, level.description, size, view, snapshots)
 
 
@@ -109,7 +113,7 @@ def _replay_preview(item: Item, path: Path) -> Preview:
     text = "Regret: " + ", ".join(
         f"{snapshot.agent} {short_number(snapshot.regret)}" for snapshot in end.snapshots
     )
-    view = View(replay.level, ["visits"], shows_agent=False)
+    view = view_of(replay.level, ["visits"], shows_agent=False)
     return Preview(
         item,
         replay.level.name,

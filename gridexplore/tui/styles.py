@@ -1,13 +1,13 @@
-"""Styles for the terminal at hand. With few colours or none, shapes carry the meaning instead."""
+"""Text styles for the current theme and terminal. With few colours or none, heat is drawn with shaded blocks."""
 
 import functools
-from typing import Literal
+from typing import Any, Literal
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
+from textual.app import App
 
-from gridexplore.errors import printable
 from gridexplore.rendering.board import Paint
 from gridexplore.rendering.colours import BACKGROUND, LANE_COLOURS, palette
 from gridexplore.rendering.layers import SHADES, Scale
@@ -65,7 +65,10 @@ class TextStyles:
                 face = f"[{glyph.strip() or fill}]" if width > 2 else f"[{glyph.strip() or ']'}"[-width:]
             else:
                 face = glyph.center(width - 2 if width > 4 else width) if badge else glyph
-            left, glyph_style = (width - len(face)) // 2, self._glyph_style(colour_map, badge) if badge else style
+            left, glyph_style = (
+                (width - len(face)) // 2,
+                self._glyph_style(colour_map, badge) if badge else style,
+            )
             glyph_style += Style(bold=True) if cursor else None
             lines[(height - 1) // 2] = [
                 Segment(text, look)
@@ -79,7 +82,7 @@ class TextStyles:
         return tuple(lines)
 
     def _halves(self, colour_map: str, upper: int, lower: int) -> Style:
-        """For "▀", which shows two cells in one character."""
+        """The style of a "▀", which shows one cell above another in a single character."""
         return Style(color=self._colour(colour_map, upper), bgcolor=self._colour(colour_map, lower))
 
     def swatch(self, scale: Scale, shade: int, width: int) -> Line:
@@ -120,11 +123,11 @@ class TextStyles:
         return f"#{palette(colour_map, self.dark)[paint].tobytes().hex()}"
 
 
+def styles_of(app: App[Any]) -> TextStyles:
+    few_colours = app.console.color_system in ("standard", "windows")
+    return TextStyles.of(app.current_theme.dark, "none" if app.no_color else "few" if few_colours else "full")
+
+
 def fit(line: Line, width: int, style: Style) -> Line:
-    """Cut or padded to a width."""
+    """The line, cut or padded to a width."""
     return Segment.adjust_line_length(line, max(width, 0), style)
-
-
-def shorten(text: str, width: int) -> str:
-    text = printable(text)
-    return text if len(text) <= width else text[: max(width - 1, 0)] + "…"

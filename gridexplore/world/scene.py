@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from gridexplore.support.arrays import Ints
 
@@ -37,6 +37,7 @@ class Inventory(NamedTuple):
 class GridScene:
     """States are cells of a map. Both arrays also cover the end states, which follow the others."""
 
+    is_bandit: ClassVar[bool] = False
     rows: tuple[str, ...]  # all of one length
     tiles: Mapping[str, Tile]  # for every character in `rows`
     cell: Ints  # [state, (row, column)]
@@ -52,20 +53,37 @@ class GridScene:
     def shape(self) -> tuple[int, int]:
         return len(self.rows), len(self.rows[0])
 
+    def place_name(self, state: int) -> str:
+        return cell_name(*self.cell[state].tolist())
+
+
+def cell_name(row: int, column: int) -> str:
+    return f"row {row}, col {column}"
+
 
 @dataclass(frozen=True)
 class ArmsScene:
     """Actions are a bandit's arms, and states its contexts."""
 
+    is_bandit: ClassVar[bool] = True
+    compass: ClassVar[bool] = False
     contexts: tuple[str, ...] = ("",)
     dial: bool = False  # whether the arms are evenly spaced positions of one dial
+
+    def place_name(self, state: int) -> str:
+        return self.contexts[state] and f"context {self.contexts[state]}"
 
 
 @dataclass(frozen=True)
 class GraphScene:
     """States have names but no places."""
 
+    is_bandit: ClassVar[bool] = False
+    compass: ClassVar[bool] = False
     states: tuple[str, ...]
+
+    def place_name(self, state: int) -> str:
+        return f"state {self.states[state]}"
 
 
 Scene = GridScene | ArmsScene | GraphScene

@@ -74,6 +74,46 @@ def test_a_gif_has_frames_that_differ(cli, level):
         assert image.n_frames > 10
 
 
+@pytest.mark.parametrize("name", ["x.html", "x.png", "x"])
+def test_a_gif_is_not_written_under_another_formats_name(cli, name):
+    done = cli(f"replay --gif {name}", FIRST)
+    assert (done.status, Path(name).exists()) == (2, False)
+    assert "must end in .gif" in done.err
+
+
+@pytest.mark.parametrize("name", ["x.gif", "x.CSV"])
+def test_a_replay_is_not_recorded_under_another_formats_name(cli, name):
+    done = cli(f"watch two-arms --record {name}")
+    assert done.status == 2
+    assert "x.replay" in done.err
+
+
+@pytest.mark.parametrize("output", ["--csv", "--gif x.gif"])
+def test_a_recording_that_was_cut_off_says_where(cli, monkeypatch, output):
+    monkeypatch.setattr(limits, "REPLAY_STEPS", 25)
+    done = cli(f"replay {output}", recorded(cli, "deep-sea:size=10", "random"))
+    assert done.status == 0
+    assert "stops after 2 of 30 episodes and 5 steps of the next" in done.err
+    assert "at most 25 steps" in done.err
+
+
+def test_a_whole_recording_gets_no_note(cli):
+    assert cli("replay --csv", recorded(cli, "lake", "random")).err == ""
+
+
+@pytest.mark.parametrize("names", [("é", "ñ"), ("λ", "π"), ("ж", "я")])
+def test_a_gif_draws_latin_greek_and_cyrillic_letters(cli, grid, names):
+    """A font draws the same box for every letter that it lacks."""
+    titles = set()
+    for name in names:
+        grid("SG", name=name)
+        path = recorded(cli, "grid.toml", "random", "--force --episodes 1")
+        assert cli("replay --force --gif run.gif", path).status == 0
+        with Image.open("run.gif") as image:
+            titles.add(image.convert("RGB").crop((0, 0, 100, 30)).tobytes())
+    assert len(titles) == 2
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

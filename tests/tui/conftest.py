@@ -48,8 +48,9 @@ def drive(monkeypatch):
     monkeypatch.setenv("COLORTERM", "truecolor")
 
     @contextlib.asynccontextmanager
-    async def drive(first_screen, size=(80, 24)):
-        async with GridExploreApp(first_screen).run_test(size=size, notifications=True) as pilot:
+    async def drive(first_screen, size=(80, 24), device=None):
+        async with GridExploreApp(first_screen, device).run_test(size=size, notifications=True) as pilot:
             yield Driver(pilot)
+            pilot.app.close_all()
 
     return drive

@@ -55,6 +55,56 @@ async def test_a_hundred_keys_typed_ahead_are_exactly_a_hundred_moves_and_quitti
     assert read_replay(Path("cut.replay")).tapes[0].held == 100
 
 
+async def test_each_attempt_is_recorded_in_a_file_of_its_own(drive, arms):
+    async with drive(playing(arms(0, 1), 2, Path("bob.replay"))) as app:
+        for keys in ("11", "22", "1", "21"):
+            await app.until(lambda: getattr(app.screen, "challenge", None) and app.screen.attempt)
+            screen = app.screen
+            await app.press(*keys)
+            if len(keys) == 2:
+                screen = await app.reaches(EndScreen)
+            await app.press("r")
+            await app.until(lambda screen=screen: app.screen is not screen)
+    paths = [Path(f"bob{end}.replay") for end in ("", "-2", "-3", "-4")]
+    actions = [read_replay(path).tapes[0].steps()["action"].tolist() for path in paths]
+    assert actions == [[0, 0], [1, 1], [0], [1, 0]]
+
+
+@pytest.mark.parametrize("how", ["q", "ctrl+c", "ctrl+q", "escape", "r", "reload"])
+async def test_a_game_that_is_left_early_is_kept(drive, write, how):
+    async with drive(playing(write("line.txt", "S....G"), 5)) as app:
+        await started(app)
+        await app.press("right", "right", "left")
+        await app.until(lambda: len(app.screen.attempt.steps) == 3)
+        write("line.txt", "S.G") if how == "reload" else await app.press(how)
+        if how in ("escape", "r", "reload"):
+            await app.sees("unfinished game")
+        else:
+            await app.until(lambda: app.app.exit_notes)
+    (kept,) = saved_replays()
+    assert read_replay(kept).tapes[0].steps()["action"].tolist() == [1, 1, 3]
+
+
+async def test_an_unfinished_lesson_earns_no_stars_and_is_saved_while_it_is_played(drive):
+    async with drive(lambda: PlayScreen(Challenge.of_lesson(lessons()[0], seed=1))) as app:
+        await started(app)
+        await app.press("1", "2")
+        await app.until(lambda: saved_replays() and read_replay(saved_replays()[0]).tapes[0].held == 2)
+    assert not best_scores()
+
+
+async def test_a_data_folder_that_cannot_be_written_spoils_neither_the_game_nor_its_recording(
+    drive, write, arms
+):
+    write("data", "a file, not a folder")
+    async with drive(playing(arms(0, 1), 2, Path("bob.replay"))) as app:
+        await started(app)
+        await app.press("1", "2")
+        await app.reaches(EndScreen)
+        await app.sees("could not be saved")
+    assert read_replay(Path("bob.replay")).tapes[0].held == 2
+
+
 async def test_means_and_regret_are_hidden_until_the_end_and_a_hint_is_given(drive, arms):
     async with drive(playing(arms(0, 1), 4)) as app:
         await started(app)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from gridexplore.recording.file import read_replay
+from gridexplore.recording.library import saved_replays
 
 pty = pytest.importorskip("pty")
 termios = pytest.importorskip("termios")
@@ -67,6 +68,16 @@ def test_leaving_mid_run_restores_the_terminal_and_keeps_the_recording(terminal,
     assert termios.tcgetattr(app.side) == app.modes
     assert b"\x1b[?1049l" in app.output
     assert not any("\u2800" <= char <= "\u28ff" for char in app.output.decode(errors="ignore"))
+
+
+def test_closing_the_terminal_keeps_a_game(terminal):
+    app = terminal("play two-arms")
+    app.sees("Pull an arm")
+    os.write(app.main, b"12")
+    app.sees("Pull 2")
+    app.process.send_signal(signal.SIGHUP)
+    assert app.exit_status() == 129
+    assert [read_replay(path).tapes[0].held for path in saved_replays()] == [2]
 
 
 def test_quitting_does_not_wait_for_an_agent_that_hangs(terminal, write):

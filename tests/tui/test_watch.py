@@ -11,6 +11,7 @@ from gridexplore.errors import AgentError
 from gridexplore.recording.file import read_replay
 from gridexplore.recording.library import saved_replays
 from gridexplore.runs.lineup import Lineup
+from gridexplore.runs.race import Race
 from gridexplore.tui.screens.help import HelpScreen
 from gridexplore.tui.screens.home import HomeScreen
 from gridexplore.tui.screens.lineup import LineupScreen
@@ -29,7 +30,7 @@ def watch(drive):
         async with drive(lambda: WatchScreen(lineup, record), size) as app:
             await app.until(lambda: getattr(app.screen, "layer_shown", None))
             await app.press("home")
-            await app.until(lambda: app.screen.playback.paused and steps(app) == 0)
+            await app.until(lambda: app.screen.playback.status.paused and steps(app) == 0)
             yield app
 
     return watch
@@ -46,7 +47,7 @@ def shown(app, layer):
 
 async def flat_out(app):
     await app.press(*["plus"] * 9)
-    assert app.screen.playback.speed == math.inf
+    await app.until(lambda: app.screen.playback.status.speed == math.inf)
 
 
 async def test_the_bonus_fades_and_the_recording_is_the_benched_run(watch):
@@ -54,7 +55,7 @@ async def test_the_bonus_fades_and_the_recording_is_the_benched_run(watch):
         assert np.nanmin(shown(app, "bonus").values) == 1
         await flat_out(app)
         await app.sees("finished")
-        await app.until(lambda: app.screen.frame is app.screen.playback.frame)
+        await app.until(lambda: app.screen.frame is app.screen.playback.status.frame)
         assert np.nanmax(shown(app, "bonus").values) < 0.01
         assert shown(app, "bonus").scale.high == 1
         assert app.screen.frame.snapshots[0].last.reward == 1
@@ -66,12 +67,12 @@ async def test_stepping_jumping_and_rewinding(watch):
     expected = gridexplore.start("key-door", "ucb-vi").trace(10**4)
     async with watch("key-door", "ucb-vi") as app:
         await app.press(*["full_stop"] * 30, "comma")
-        await app.until(lambda: steps(app) == 29 and app.screen.playback.rewound)
+        await app.until(lambda: steps(app) == 29 and app.screen.playback.status.rewound)
         await app.press("n")
         await app.until(lambda: app.screen.frame[:2] == (1, 1))
         await app.press("r")
         await app.until(
-            lambda: steps(app) == expected["reward"].argmax() + 1 and not app.screen.playback.seeking
+            lambda: steps(app) == expected["reward"].argmax() + 1 and not app.screen.playback.status.seeking
         )
         assert app.screen.frame.snapshots[0].last.reward == 1
         await app.pilot.click("Timeline", offset=(1, 0))
@@ -86,22 +87,89 @@ async def test_the_timeline_spans_the_episodes_whether_live_or_rewound(watch):
         await app.until(lambda: app.screen.frame.episode >= 399)
         await app.pilot.click("Timeline", offset=(21, 0))
         await app.until(lambda: app.screen.frame.episode == 200)
-        assert app.screen.playback.position == 200 / 770
+        assert app.screen.playback.status.position == 200 / 770
         await app.press("right_square_bracket")
         await app.sees("Past plans are not kept")
         assert "plan for step" not in app.text()
 
 
-async def test_the_next_seed_is_recorded_beside_the_first(watch):
-    async with watch("two-arms", "ucb1", record=Path("run.replay")) as app:
-        for take in ("run-2.replay · seed 1", "run-3.replay · seed 2"):
+@pytest.mark.parametrize("stem", ["run", "lab-7", "2027-01-04"])
+async def test_the_next_seed_is_recorded_beside_the_first(watch, write, stem):
+    write(f"{stem}-3.replay", "in use")
+    async with watch("two-arms", "ucb1", record=Path(f"{stem}.replay")) as app:
+        for title in (f"{stem}-2.replay · seed 1", f"{stem}-4.replay · seed 2"):
             await app.press("d")
-            await app.sees(f"● {take}")
-    assert {path.stem: read_replay(path).seed for path in Path().glob("*.replay")} == {
-        "run": 0,
-        "run-2": 1,
-        "run-3": 2,
-    }
+            await app.sees(f"● {title}")
+    assert [read_replay(Path(f"{stem}{end}.replay")).seed for end in ("", "-2", "-4")] == [0, 1, 2]
+    assert Path(f"{stem}-3.replay").read_bytes() == b"in use"
+
+
+@pytest.mark.parametrize("restart", ["next seed", "agents", "reload", "home"])
+async def test_a_race_waits_for_the_one_before_without_blocking_the_keys(watch, write, monkeypatch, restart):
+    tick, is_stuck, release, threads, overlaps = Race.tick, threading.Event(), threading.Event(), [], []
+
+    def slow_tick(race):
+        threads.append(threading.current_thread())
+        is_stuck.set()
+        release.wait(60)
+        tick(race)
+
+    def choices(lineup, original=Lineup.choices):
+        if threading.current_thread() is not threading.main_thread():
+            overlaps.append(threads[0].is_alive())
+        return original(lineup)
+
+    async with watch(write("line.txt", "S.G"), "random") as app:
+        first = app.screen
+        monkeypatch.setattr(Race, "tick", slow_tick)
+        monkeypatch.setattr(Lineup, "choices", choices)
+        await app.press("end", "full_stop")
+        await app.until(is_stuck.is_set)
+        if restart == "next seed":
+            await app.press("d")
+        elif restart == "agents":
+            await app.press("a")
+            await app.reaches(LineupScreen)
+            await app.press("ctrl+s")
+        elif restart == "reload":
+            write("line.txt", "S..G")
+        else:
+            await app.press("escape")
+            await app.sees("103 states")
+            await app.press("w")
+        await app.until(lambda: isinstance(app.screen, WatchScreen) and app.screen is not first)
+        await app.press("question_mark")
+        await app.reaches(HelpScreen)
+        await app.press("escape")
+        release.set()
+        await app.sees("episode ")
+    assert overlaps == [False]
+
+
+async def test_objects_and_code_labels_survive_the_form_and_a_restart(drive):
+    class Left:
+        def __init__(self, problem, rng, arm=0):
+            self.arm = arm
+
+        def act(self, step, state):
+            return self.arm
+
+        def learn(self, *transition):
+            pass
+
+    label, objects = "pkg.mod::Left:arm=1", {"pkg.mod::Left": Left}
+    lineup = Lineup(gridexplore.load("two-arms"), [label], objects=objects)
+    async with drive(lambda: WatchScreen(lineup)) as app:
+        await app.sees("pull ")
+        await app.press("a")
+        await app.reaches(LineupScreen)
+        await app.sees("arm=1")
+        await app.press("ctrl+s")
+        await app.reaches(WatchScreen)
+        await app.press("d")
+        await app.until(lambda: app.screen.seed == 1 and steps(app))
+        (snapshot,) = app.screen.frame.snapshots
+        assert (snapshot.agent, snapshot.last.action) == (label, 1)
 
 
 async def test_a_paused_race_is_laid_out_again_when_the_window_grows(watch):
@@ -189,7 +257,7 @@ async def test_a_saved_run_is_listed_and_scrubs_with_keyframes(watch):
         await app.reaches(ReplayScreen)
         await app.press("end", "pageup", "1")
         await app.sees("keyframe: ep")
-        assert 0.9 < app.screen.playback.position < 1
+        assert 0.9 < app.screen.playback.status.position < 1
         assert shown(app, "bonus").values is not None
 
 
@@ -208,12 +276,12 @@ async def test_help_the_palette_and_themes(watch):
         screen = app.screen
         assert "Next episode" in [command.title for command in app.app.get_system_commands(screen)]
         await app.press("question_mark")
-        assert (await app.reaches(HelpScreen)).keys["Pause or go on"] == ["space"]
+        assert (await app.reaches(HelpScreen)).keys["Pause or resume"] == ["space"]
         await app.press("escape", "ctrl+t")
-        await app.until(lambda: not app.app.styles.dark)
+        await app.until(lambda: not app.app.current_theme.dark)
         await app.press("ctrl+p", "pagedown", "pageup")
         await app.until(lambda: app.screen is not screen)
-        await app.pilot.press(*"one step on")
+        await app.pilot.press(*"one step forward")
         await app.sees("Key: .")
         await app.press("enter")
         await app.until(lambda: screen.frame.snapshots[0].steps == 1)

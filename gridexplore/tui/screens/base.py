@@ -5,11 +5,10 @@ from pathlib import Path
 
 from textual import getters
 from textual.binding import Binding
-from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer
 
-from gridexplore.errors import InputError, printable
+from gridexplore.errors import InputError
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import load_level
 from gridexplore.tui.app import GridExploreApp
@@ -25,21 +24,27 @@ class AppScreen(Screen[None]):
     _followed: tuple[Path | None, tuple[int, int] | None] = None, None
 
     def action_back(self) -> None:
-        self.app.go_back()
+        """Go to the screen below, or to the home screen if the app began on this one."""
+        from gridexplore.tui.screens.home import HomeScreen  # which is one of these screens
 
-    def on_file_saved(self, saved: Callable[[], object]) -> None:
+        if len(self.app.screen_stack) > 2:
+            self.app.pop_screen()
+        else:
+            self.app.switch_screen(HomeScreen())
+
+    def when_file_saved(self, saved: Callable[[], object]) -> None:
         """Call `saved` whenever the file last given to `follow_file` changes."""
 
         def poll() -> None:
-            path, stamp = self._followed
-            if self.is_current and _stamp(path) != stamp:
+            path, seen = self._followed
+            if self.is_current and _time_and_size(path) != seen:
                 self.follow_file(path)
                 saved()
 
         self.set_interval(_POLL_SECONDS, poll)
 
     def follow_file(self, path: Path | None) -> None:
-        self._followed = path, _stamp(path)
+        self._followed = path, _time_and_size(path)
 
     def reload_when_saved(self, level: Level, restart: Callable[[Level], object]) -> None:
         def reloaded(result: Level | InputError) -> None:
@@ -55,10 +60,10 @@ class AppScreen(Screen[None]):
             return fresh
 
         self.follow_file(level.path)
-        self.on_file_saved(lambda: self.app.in_background(reload, reloaded, self))
+        self.when_file_saved(lambda: self.app.in_background(reload, reloaded, self))
 
 
-def _stamp(path: Path | None) -> tuple[int, int] | None:
+def _time_and_size(path: Path | None) -> tuple[int, int] | None:
     try:
         return (path.stat().st_mtime_ns, path.stat().st_size) if path else None
     except OSError:
@@ -67,8 +72,3 @@ def _stamp(path: Path | None) -> tuple[int, int] | None:
 
 def footer() -> Footer:
     return Footer(show_command_palette=False, compact=True)
-
-
-def plain(text: str, style: str = "") -> Content:
-    """Text that is never read as markup, and has no control characters but its line breaks."""
-    return Content.styled("\n".join(map(printable, text.split("\n"))), style)

@@ -14,7 +14,8 @@ from gridexplore.experiments.bench import Bench
 from gridexplore.experiments.report import Report
 from gridexplore.runs.run import curve_marks
 from gridexplore.support.tables import plain_table, short_number
-from gridexplore.tui.screens.base import AppScreen, footer, plain
+from gridexplore.tui.screens.base import AppScreen, footer
+from gridexplore.tui.text import plain
 from gridexplore.tui.widgets.bars import Timeline, TitleBar
 from gridexplore.tui.widgets.regret_plot import RegretPlot
 
@@ -54,7 +55,7 @@ class BenchScreen(AppScreen):
     """
     BINDINGS = [
         Binding("tab", "level(1)", "next level", priority=True, tooltip="Show the next level's curves"),
-        Binding("shift+tab", "level(-1)", show=False, priority=True, tooltip="Show the level before"),
+        Binding("shift+tab", "level(-1)", show=False, priority=True, tooltip="Show the previous level"),
         Binding("escape", "app.quit", show=False),
     ]
 

@@ -1,8 +1,10 @@
-"""Help for the screen below."""
+"""The help dialog: the HELP text and the keys of the screen below it."""
 
 from inspect import cleandoc
 from typing import Any
 
+from rich.table import Column, Table
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
@@ -27,10 +29,9 @@ class HelpScreen(ModalScreen[None]):
             box.border_title, box.border_subtitle = "Help", "↑↓ scroll · esc close"
             paragraphs = (" ".join(paragraph.split()) for paragraph in self._text.split("\n\n"))
             yield Static(Content("\n\n".join(paragraphs) + "\n"))
-            names = {does: " ".join(dict.fromkeys(keys)) for does, keys in self.keys.items()}
-            width = max(map(len, names.values()), default=0)
-            lines = (
-                Content.assemble((keys.rjust(width), "bold $accent"), "  ", does)
-                for does, keys in names.items()
-            )
-            yield Static(Content("\n").join(lines))
+            table = Table.grid(Column(justify="right", no_wrap=True), Column(), padding=(0, 2))
+            for does, keys in self.keys.items():
+                table.add_row(
+                    Text(" ".join(dict.fromkeys(keys)), f"bold {self.app.current_theme.accent}"), Text(does)
+                )
+            yield Static(table)

@@ -14,16 +14,18 @@ from gridexplore.game.challenge import Challenge
 from gridexplore.game.lessons import Lesson
 from gridexplore.levels.level import Level
 from gridexplore.runs.lineup import Lineup
-from gridexplore.tui.screens.base import AppScreen, footer, plain
 from gridexplore.tui.library import SECTIONS, Item, Preview, items_on, preview_of, star_total
+from gridexplore.tui.screens.base import AppScreen, footer
+from gridexplore.tui.text import plain
 from gridexplore.tui.widgets.bars import TitleBar
 from gridexplore.tui.widgets.panel_grid import PanelGrid
 
 
 class HomeScreen(AppScreen):
     HELP = """
-    To find reward you must try things, and every try costs you reward that you already know how to get. Play a
-    level to feel that, or watch agents face it. The campaign teaches the main ideas, one to a level.
+    To find a better reward you must try new things, and while you try them you miss the reward that you already
+    know how to get. Play a level to face that choice yourself, or watch agents face it. Each lesson of the
+    campaign teaches one idea.
 
     `gridexplore new level` starts a level of your own. It appears under Levels, as do level files in the
     current folder, and its preview reloads each time you save it.
@@ -39,8 +41,10 @@ class HomeScreen(AppScreen):
         ),
         Binding("w", "watch", "watch", tooltip="Watch an agent on it"),
         Binding("r", "race", "race", tooltip="Choose agents to race on it"),
-        Binding("tab,right", "section(1)", "next list", key_display="tab", priority=True, tooltip="Next list"),
-        Binding("shift+tab,left", "section(-1)", show=False, priority=True, tooltip="List before"),
+        Binding(
+            "tab,right", "section(1)", "next list", key_display="tab", priority=True, tooltip="Next list"
+        ),
+        Binding("shift+tab,left", "section(-1)", show=False, priority=True, tooltip="Previous list"),
         Binding("c", "campaign", "campaign", tooltip="Go to the campaign"),
         Binding("j", "move(1)", show=False),
         Binding("k", "move(-1)", show=False),
@@ -68,7 +72,7 @@ class HomeScreen(AppScreen):
         yield footer()
 
     def on_mount(self) -> None:
-        self.on_file_saved(self._load_preview)
+        self.when_file_saved(self._load_preview)
 
     def on_screen_resume(self) -> None:
         progress = star_total() or "New here? Press c for the campaign"
@@ -101,11 +105,11 @@ class HomeScreen(AppScreen):
 
     @on(OptionList.OptionHighlighted)
     def _load_preview(self) -> None:
-        """First the picture, and then V*, which has to wait for the solver to load."""
+        """Show the picture first and V* later, since the solver is slow to load."""
         if (item := self.item) is None:
             self._show(
                 None,
-                InputError("None yet. Each game that you finish is kept here, and so is a run saved with s."),
+                InputError("None yet. Each game that you play is kept here, and so is a race saved with s."),
             )
             return
 

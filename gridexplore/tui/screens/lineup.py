@@ -1,4 +1,4 @@
-"""A form for the agents of a race and their options, made from what each agent says of itself."""
+"""A form for choosing the agents of a race and their options."""
 
 import dataclasses
 
@@ -16,7 +16,7 @@ from gridexplore.runs.lineup import Lineup
 from gridexplore.support import limits
 from gridexplore.support.labels import split_options
 from gridexplore.support.options import describe_options
-from gridexplore.tui.screens.base import plain
+from gridexplore.tui.text import plain
 
 
 class LineupScreen(ModalScreen[Lineup | None]):
@@ -82,7 +82,8 @@ class LineupScreen(ModalScreen[Lineup | None]):
     def action_start(self) -> None:
         try:
             lineup = self._read()
-            lineup.choices()
+            # Checking another device would run an operation on it, beside the race that is still going.
+            dataclasses.replace(lineup, device="cpu").choices()
         except InputError as error:
             self.query_one("#problem", Static).update(plain(str(error)))
         else:

@@ -15,14 +15,15 @@ from textual.widgets import Static
 from gridexplore.errors import InputError
 from gridexplore.game.attempt import Attempt, Hint
 from gridexplore.game.challenge import Challenge
-from gridexplore.recording.file import ReplaySaver
-from gridexplore.recording.library import next_take
+from gridexplore.game.saving import AttemptSaver
+from gridexplore.recording.library import RecordingPaths
 from gridexplore.rendering.reasons import why
-from gridexplore.tui.commentary import action_name, context_now, controls, describe_step, tally
-from gridexplore.tui.screens.base import AppScreen, footer, plain
+from gridexplore.tui.commentary import action_name, context_now, controls, describe_step, score_so_far
+from gridexplore.tui.screens.base import AppScreen, footer
 from gridexplore.tui.screens.end import EndScreen
-from gridexplore.tui.widgets.bars import TitleBar, recording_sign
-from gridexplore.tui.widgets.panels import View
+from gridexplore.tui.text import plain
+from gridexplore.tui.view import view_of
+from gridexplore.tui.widgets.bars import TitleBar, recording_label
 from gridexplore.tui.widgets.panel_grid import PanelGrid
 
 _DIRECTIONS = {
@@ -32,13 +33,15 @@ _DIRECTIONS = {
 }
 _UP, _RIGHT, _DOWN, _LEFT = range(4)
 _READABLE_ZOOM = 4  # tiles with room for a letter
+_SAVE_SECONDS = 1
 
 
 class PlayScreen(AppScreen):
     HELP = """
-    Collect as much reward as you can within your budget. An episode ends at a goal or a hole, or when its steps
-    run out; then you start again, remembering what you have seen. You are scored on regret: the reward that
-    your choices gave up against a player who knew everything. Luck does not count for or against you.
+    Collect as much reward as you can in the episodes that you are given. An episode ends at a goal or a hole, or
+    when its steps run out. Then you start again, and what you have seen stays on the map. You are scored on
+    regret: how much more reward a player who knew everything would expect. Luck does not count for or against
+    you. If you leave early, the game so far is kept under Replays on the home screen.
 
     Move with the arrows, WASD or hjkl. Pull an arm or take a numbered action with its number, or with a click.
 
@@ -47,7 +50,7 @@ class PlayScreen(AppScreen):
     """
     BINDINGS = [
         Binding("space", "hint", "hint", tooltip="Ask what an agent would do with your experience"),
-        Binding("tab", "adviser", "other adviser", priority=True, tooltip="Ask another agent"),
+        Binding("tab", "adviser", "other agent", priority=True, tooltip="Ask another agent"),
         Binding("full_stop", "repeat", "repeat", key_display=".", tooltip="Make last episode's moves again"),
         Binding("r", "restart", "restart", tooltip="Start again"),
         Binding("z", "zoom(-1)", show=False, tooltip="Zoom in"),
@@ -55,14 +58,17 @@ class PlayScreen(AppScreen):
         Binding("escape", "back", "back", tooltip="Go back"),
     ]
 
-    def __init__(self, challenge: Challenge, record: Path | None = None) -> None:
-        """The caller has checked that `record` may be written."""
+    def __init__(self, challenge: Challenge, record: Path | RecordingPaths | None = None) -> None:
+        """`record` is a file that may be written, or after a restart, the names that follow it."""
         super().__init__()
-        self.challenge, self._record = challenge, record
+        self.challenge = challenge
+        self._record = RecordingPaths(record) if isinstance(record, Path) else record
+        self._record_path: Path | None = None
         self.attempt: Attempt | None = None
         self.hint: Hint | None = None
         self._adviser = 0
-        self._saver: ReplaySaver | None = None
+        self._saver: AttemptSaver | None = None
+        self._warned_of_saving = False
         self._typed_early: list[str] = []
 
     def compose(self) -> ComposeResult:
@@ -79,29 +85,30 @@ class PlayScreen(AppScreen):
 
     def on_mount(self) -> None:
         self.query_one(TitleBar).show(self.challenge.title, "", "getting ready…")
-        self.app.in_background(self._prepare, self._begin, self)
+        self.app.in_background(partial(Attempt, self.challenge, self.app.device), self._begin, self)
         if not self._record:
             self.reload_when_saved(
                 self.challenge.level,
                 lambda level: self._restart(dataclasses.replace(self.challenge, level=level)),
             )
 
-    def _prepare(self) -> Attempt:
-        attempt = Attempt(self.challenge, self.app.device)
-        if self._record:
-            self._saver = ReplaySaver(self._record, attempt.replay, overwrite=True)
-            self.app.closers.add(self._saver.save)
-        return attempt
-
     def _begin(self, attempt: Attempt | InputError) -> None:
-        if isinstance(attempt, InputError):
-            self.app.failure = attempt
+        try:
+            if isinstance(attempt, InputError):
+                raise attempt
+            self._record_path = next(self._record) if self._record else None
+            self._saver = AttemptSaver(attempt, self._record_path)
+        except InputError as error:
+            self.app.failure = error
             self.app.exit()
             return
-        self.attempt, self.view = attempt, View(attempt.level, zoom=_READABLE_ZOOM)
-        if self.view.is_arms and attempt.level.world.actions > 10:
+        self.app.closers.add(self._close)
+        self.set_interval(_SAVE_SECONDS, self._save)  # a process that is killed cannot save on its way out
+        self.attempt, self.view = attempt, view_of(attempt.level)
+        self.view.zoom = _READABLE_ZOOM
+        if self.view.is_bandit and attempt.level.world.actions > 10:
             self.view.cursor = 0, 0
-        if self.challenge.fog or self.view.is_arms:
+        if self.challenge.fog or self.view.is_bandit:
             self.view.seen = self.view.board.within_sight(np.array([attempt.run.progress.state]))
         for warning in attempt.level.warnings():
             self.app.tell(warning)
@@ -111,8 +118,24 @@ class PlayScreen(AppScreen):
             self._press(key)
 
     def on_unmount(self) -> None:
-        if self._saver:
-            self.app.close_work(self._saver.save)
+        if note := self.app.close_work(self._close):
+            self.app.tell(note)
+
+    def _save(self) -> None:
+        assert self.attempt and self._saver
+        try:
+            self._saver.save()
+        except InputError as error:
+            if not self._warned_of_saving or self.attempt.run.finished:
+                self.app.tell(f"This game could not be saved: {error}", is_error=True)
+            self._warned_of_saving = True
+
+    def _close(self) -> str | None:
+        assert self.attempt and self._saver
+        self._saver.save()
+        if self._saver.path and not self.attempt.run.finished:
+            return f"Your unfinished game is kept as a replay: {self._record_path or self._saver.path}"
+        return None
 
     def on_key(self, event: events.Key) -> None:
         key = event.key.lower()
@@ -121,20 +144,20 @@ class PlayScreen(AppScreen):
             self._press(key) if self.attempt else self._typed_early.append(key)
 
     def on_panel_grid_picked(self, event: PanelGrid.Picked) -> None:
-        if self.view.is_arms:
+        if self.view.is_bandit:
             self._take(event.cell[0])
 
     def _press(self, key: str) -> None:
         view, actions, way = self.view, self.view.level.world.actions, _DIRECTIONS.get(key)
-        if view.board.grid and view.board.grid.compass:
+        if view.level.world.scene.compass:
             self._take(way)
         elif key.isdecimal():
             self._take((int(key) - 1) % 10)
-        elif actions == 2 and not view.is_arms:
+        elif actions == 2 and not view.is_bandit:
             self._take({_LEFT: 0, _RIGHT: 1}.get(-1 if way is None else way))
-        elif view.is_arms and key == "enter":
+        elif view.is_bandit and key == "enter":
             self._take(view.cursor[0] if view.cursor else None)
-        elif view.is_arms and way in (_UP, _DOWN):
+        elif view.is_bandit and way in (_UP, _DOWN):
             view.cursor = view.moved(view.cursor, 1 if way == _DOWN else -1, 0) if view.cursor else (0, 0)
             self._draw()
 
@@ -152,24 +175,20 @@ class PlayScreen(AppScreen):
             layout=False,
         )
         self._draw()
-        try:
-            if self._saver:
-                self._saver.save() if attempt.run.finished else self._saver.save_if_due()
-        except InputError as error:
-            self.app.tell(str(error), is_error=True)
         if attempt.run.finished:
-            self.app.switch_screen(EndScreen(attempt))
+            self._save()
+            self.app.switch_screen(EndScreen(attempt, self._record))
 
     def _draw(self) -> None:
         assert self.attempt
         run, view = self.attempt.run, self.view
         episode = f"{min(run.progress.episode + 1, run.episodes)} of {run.episodes}"
         steps_left = view.level.world.horizon - run.progress.step
-        status = f"pull {episode}" if view.is_arms else f"episode {episode} · {steps_left} steps left"
-        self.query_one(TitleBar).show(self.challenge.title, recording_sign(self._record), status)
+        status = f"pull {episode}" if view.is_bandit else f"episode {episode} · {steps_left} steps left"
+        self.query_one(TitleBar).show(self.challenge.title, recording_label(self._record_path), status)
         self.query_one(PanelGrid).show(view, [self.attempt.snapshot()])
         context = plain(context_now(view.level.world, run.progress.state), "bold reverse $accent")
-        parts = filter(None, [context, plain(tally(view.board, self.attempt))])
+        parts = filter(None, [context, plain(score_so_far(view.board, self.attempt))])
         self.query_one("#tally", Static).update(Content("\n").join(parts))
 
     def action_hint(self) -> None:
@@ -205,7 +224,7 @@ class PlayScreen(AppScreen):
         self._restart(self.challenge)
 
     def _restart(self, challenge: Challenge) -> None:
-        self.app.switch_screen(PlayScreen(challenge, next_take(self._record)))
+        self.app.switch_screen(PlayScreen(challenge, self._record))
 
     def action_zoom(self, change: int) -> None:
         if self.attempt:

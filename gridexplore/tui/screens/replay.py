@@ -1,22 +1,22 @@
 """Watching a replay."""
 
 from gridexplore.recording.file import Replay
+from gridexplore.tui.playback import Playback, Source
 from gridexplore.tui.screens.viewer import ViewerScreen
-from gridexplore.tui.playback import Source
+from gridexplore.tui.view import view_of
+
+_SHORT_REPLAY = 2000  # steps. One this short, such as a person's, would be over at once at a race's speed
 
 
 class ReplayScreen(ViewerScreen):
     def __init__(self, replay: Replay) -> None:
-        super().__init__(replay.level, replay.seed, [tape.agent for tape in replay.tapes], self._open)
+        view, is_short = view_of(replay.level), max(tape.held for tape in replay.tapes) < _SHORT_REPLAY
+        playback = Playback(self._open, view.short_replay_speed if is_short else view.race_speed)
+        super().__init__(view, replay.seed, [tape.agent for tape in replay.tapes], playback)
         self.replay = replay
 
     def on_mount(self) -> None:
-        self.call_next(self._choose_speed)
-
-    def _choose_speed(self) -> None:
-        """A short replay, such as a person's, would be over in a blink."""
-        if max(tape.held for tape in self.replay.tapes) < 2000:
-            self.playback.speed = 5 if self.view.is_arms else 15
+        self.playback.thread.start()
 
     def _open(self) -> Source:
         self.replay.level.solution.optimal_value()  # here, so that the inspector never waits for the solver

@@ -1,8 +1,7 @@
-"""What watching a race and watching a replay share, which is nearly everything."""
+"""The screen for watching a run. The watch and replay screens are its two subclasses."""
 
 import math
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -13,17 +12,17 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from gridexplore.errors import AgentError, InputError
-from gridexplore.levels.level import Level
 from gridexplore.recording.frame import Frame, Snapshot
 from gridexplore.rendering.layers import layer_names
 from gridexplore.support.files import file_stem
-from gridexplore.tui.screens.base import AppScreen, footer, plain
-from gridexplore.tui.playback import SPEEDS, Source, Playback
-from gridexplore.tui.widgets.bars import Timeline, TitleBar, recording_sign
+from gridexplore.tui.playback import Playback, Status
+from gridexplore.tui.screens.base import AppScreen, footer
+from gridexplore.tui.text import plain
+from gridexplore.tui.view import View
+from gridexplore.tui.widgets.bars import Timeline, TitleBar, recording_label
 from gridexplore.tui.widgets.inspector import Inspector
-from gridexplore.tui.widgets.panels import View
-from gridexplore.tui.widgets.regret_plot import RegretPlot
 from gridexplore.tui.widgets.panel_grid import PanelGrid
+from gridexplore.tui.widgets.regret_plot import RegretPlot
 
 _FRAME_SECONDS = 1 / 40
 _STEP, _SPEED = Binding.Group("step", compact=True), Binding.Group("speed", compact=True)
@@ -33,16 +32,19 @@ _MOVE = "Move the inspector's cursor (or click)"
 class ViewerScreen(AppScreen):
     HELP = """
     @ is the agent, G the goal, and grey (or #) a wall. Each panel's colour scale is on its lower edge, and
-    agents in a race share it. Regret is the reward that an agent's choices have given up against a perfect
-    player: a curve that flattens has stopped losing.
+    agents in a race share it. Regret is how much more reward a perfect player would expect. When an agent's
+    curve flattens, it has stopped making mistakes.
 
-    Layers: visits (log scale; never-visited cells stay blank), the bonus or sampled noise that drives
-    exploration, the agent's value, its uncertainty, its error against V*, and the regret lost in each cell.
+    Tab chooses what the colours show. Visits counts the steps taken from each cell. Bonus, or noise, is what the
+    agent adds to its estimates in order to explore. Value is what it expects to collect, and error is that less
+    V*, the most that can be expected. Uncertainty is how unsure it is, and regret is where it lost reward.
+
+    On a bandit, ► marks the arm just pulled. An agent's counts and estimates are from before that pull.
     """
     BINDINGS = [
-        Binding("space", "pause", "pause", tooltip="Pause or go on"),
+        Binding("space", "pause", "pause", tooltip="Pause or resume"),
         Binding("comma", "step(-1)", "back", key_display=",", tooltip="One step back", group=_STEP),
-        Binding("full_stop", "step(1)", "on", key_display=".", tooltip="One step on", group=_STEP),
+        Binding("full_stop", "step(1)", "on", key_display=".", tooltip="One step forward", group=_STEP),
         Binding("minus", "speed(-1)", "slower", key_display="-", tooltip="Slower", group=_SPEED),
         Binding(
             "plus,equals_sign",
@@ -53,14 +55,14 @@ class ViewerScreen(AppScreen):
             group=_SPEED,
         ),
         Binding("n", "episodes(1)", show=False, tooltip="Next episode"),
-        Binding("b", "episodes(-1)", show=False, tooltip="Episode before"),
+        Binding("b", "episodes(-1)", show=False, tooltip="Previous episode"),
         Binding("r", "first_reward", show=False, tooltip="Jump to an agent's first reward"),
         Binding("pageup", "scrub(-0.05)", show=False, tooltip="Rewind (or drag the timeline)"),
-        Binding("pagedown", "scrub(0.05)", show=False, tooltip="Wind forward"),
+        Binding("pagedown", "scrub(0.05)", show=False, tooltip="Skip forward"),
         Binding("home", "scrub(-1)", show=False, tooltip="Rewind to the start"),
-        Binding("end", "scrub(1)", show=False, tooltip="Wind to the latest step"),
+        Binding("end", "scrub(1)", show=False, tooltip="Go to the latest step"),
         Binding("tab", "layer(1)", "layer", priority=True, tooltip="Next layer"),
-        Binding("shift+tab", "layer(-1)", show=False, priority=True, tooltip="Layer before"),
+        Binding("shift+tab", "layer(-1)", show=False, priority=True, tooltip="Previous layer"),
         Binding("v", "visits", show=False, tooltip="Show or hide visits beside the layer"),
         Binding("p", "arrows", show=False, tooltip="Show or hide the policy's arrows"),
         Binding("k", "inventory", show=False, tooltip="Look at another inventory or context"),
@@ -76,15 +78,15 @@ class ViewerScreen(AppScreen):
         Binding("g", "gif", show=False, tooltip="Save an animated GIF in the current folder"),
     ]
 
-    def __init__(self, level: Level, seed: int, names: list[str], open_source: Callable[[], Source]) -> None:
+    def __init__(self, view: View, seed: int, names: list[str], playback: Playback) -> None:
+        """A subclass starts the playback's thread."""
         super().__init__()
-        self.view = View(level)
-        self.seed = seed
-        self.lane = 0
-        self.layer_shown: str | None = None  # until the first frame says which there are
+        self.view, self.seed, self.playback = view, seed, playback
+        self.lane = 0  # the agent that the inspector shows
+        self.layer_shown: str | None = None  # None until the first frame says which layers there are
         self.shows_visits = len(names) <= 1
-        self.frame = Frame(0, 0, tuple(Snapshot.before_any_step(level.world, name) for name in names or [""]))
-        self._open_source = open_source
+        world = view.level.world
+        self.frame = Frame(0, 0, tuple(Snapshot.before_any_step(world, name) for name in names or [""]))
         self._rate = _RateMeter()
 
     def compose(self) -> ComposeResult:
@@ -104,7 +106,6 @@ class ViewerScreen(AppScreen):
         self.shows_visits |= wide and len(self.frame.snapshots) == 2
         self.inspector.display = wide or (len(self.frame.snapshots) == 1 and self.app.size.width >= 80)
         self.error_box.display = False
-        self.playback = Playback(self._open_source, speed=15 if self.view.is_arms else 200)
         self.app.closers.add(self.playback.close)
         self.set_interval(_FRAME_SECONDS, self._poll)
         self._draw()
@@ -113,24 +114,25 @@ class ViewerScreen(AppScreen):
         self._draw()
 
     def on_unmount(self) -> None:
-        self.app.close_work(self.playback.close)
+        """Closing waits for the playback's thread and saves its recording, so it is done in the background."""
+        app, playback = self.app, self.playback
+        if playback.close in app.closers:
+            app.in_background(partial(playback.close, None), lambda _: app.close_work(playback.close), app)
 
     def _poll(self) -> None:
-        playback = self.playback
-        while not playback.messages.empty():
-            self.app.tell(playback.messages.get())
-        if playback.error and not self.error_box.display:
-            self._show_error(playback.error)
+        status, messages = self.playback.status, self.playback.messages
+        while not messages.empty():
+            self.app.tell(messages.get())
+        if status.error and not self.error_box.display:
+            self._show_error(status.error)
         if not self.is_current:
             return
-        if playback.frame and playback.source and playback.frame is not self.frame:
-            self.view.level, self.frame = playback.source.level, playback.frame
+        if status.frame and status.source and status.frame is not self.frame:
+            self.view.level, self.frame = status.source.level, status.frame
             self.layer_shown = self.layer_shown or layer_names(self.frame)[0]
             self._draw()
-            self.plot.show(
-                [(snapshot.agent, snapshot.curve) for snapshot in self.frame.snapshots],
-                unit=self.view.board.unit,
-            )
+            curves = [(snapshot.agent, snapshot.curve) for snapshot in self.frame.snapshots]
+            self.plot.show(curves, unit=self.view.board.unit)
         else:
             self._draw_status()
 
@@ -144,81 +146,69 @@ class ViewerScreen(AppScreen):
         self.error_box.display, self.plot.display = True, False
 
     def _draw(self) -> None:
-        beside = ["visits"] * (self.shows_visits and not self.view.is_arms)
+        beside = ["visits"] * (self.shows_visits and not self.view.is_bandit)
         self.view.layers = list(dict.fromkeys([*beside, self.layer_shown])) if self.layer_shown else []
         self.panels.selected = self.lane if self.inspector.display and len(self.frame.snapshots) > 1 else None
         self.panels.alone = self.size.width - 32 < 34 * len(self.frame.snapshots)  # beside the inspector
         self.panels.show(self.view, self.frame.snapshots)
-        if self.inspector.display and self.playback.frame:
+        if self.inspector.display and self.layer_shown:
             self.inspector.show(self.view, self.frame.snapshots[self.lane], self.lane)
         self._draw_status()
 
     def _draw_status(self) -> None:
-        playback, view, frame = self.playback, self.view, self.frame
-        details = [f"seed {self.seed}"]
-        if playback.source and playback.source.saver:
-            details.insert(0, recording_sign(playback.source.saver.path))
-        if playback.source and playback.source.device:
-            details.append(f"on {playback.source.device}")
-        if view.inventory is not None and not view.is_arms:
-            details.insert(0, f"holding {view.board.inventory_name(view.inventory)}")
-        if plan := frame.snapshots[0].plan:
-            details.insert(0, f"plan for step {plan.step + 1}")
-        status = "stopped" if playback.error else "getting ready…"
-        if playback.source and playback.frame:
-            where = f"{view.board.unit} {frame.episode + 1:,}/{playback.source.episodes:,}"
-            status = " · ".join([where, *[f"step {frame.step}"] * (not view.is_arms), self._pace()])
-        self.title_bar.show(view.level.name, " · ".join(details), status)
-        self.timeline.show(playback.position)
+        status, view, frame = self.playback.status, self.view, self.frame
+        source, plan = status.source, frame.snapshots[0].plan
+        details = [
+            f"plan for step {plan.step + 1}" if plan else "",
+            view.inventory_note(),
+            recording_label(source.saver.path) if source and source.saver else "",
+            f"seed {self.seed}",
+            f"on {source.device}" if source and source.device else "",
+        ]
+        progress = "stopped" if status.error else "getting ready…"
+        if source:
+            where = f"{view.board.unit} {frame.episode + 1:,}/{source.episodes:,}"
+            progress = " · ".join([where, *[f"step {frame.step}"] * (not view.is_bandit), self._pace(status)])
+        self.title_bar.show(view.level.name, " · ".join(filter(None, details)), progress)
+        self.timeline.show(status.position)
 
-    def _pace(self) -> str:
-        playback = self.playback
-        if playback.error or playback.at_end or playback.seeking:
-            return "stopped" if playback.error else "finished" if playback.at_end else "seeking…"
-        rewound = "rewound, " if playback.rewound and playback.source and playback.source.race else ""
-        if playback.paused:
+    def _pace(self, status: Status) -> str:
+        if status.error or status.at_end or status.seeking:
+            return "stopped" if status.error else "finished" if status.at_end else "seeking…"
+        rewound = "rewound, " if status.rewound and status.source and status.source.race else ""
+        if status.paused:
             return f"{rewound}paused"
-        if playback.speed == math.inf:
+        if status.speed == math.inf:
             return f"{rewound}flat out, {self._rate.of(max(m.steps for m in self.frame.snapshots)):,.0f}/s ►"
-        return f"{rewound}{playback.speed:,} steps/s ►"
+        return f"{rewound}{status.speed:,} steps/s ►"
 
     def on_panel_grid_picked(self, event: PanelGrid.Picked) -> None:
         self.lane, self.view.cursor, self.inspector.display = event.lane, event.cell, True
         self._draw()
 
     def on_timeline_scrubbed(self, event: Timeline.Scrubbed) -> None:
-        self.playback.send(partial(self.playback.go_to, event.share))
+        self.playback.go_to(event.share)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "lane" or parameters[0] in range(len(self.frame.snapshots))
 
     def action_pause(self) -> None:
-        playback = self.playback
-        if playback.at_end:
-            playback.send(partial(playback.go_to, 0))
-            playback.send(partial(setattr, playback, "paused", False))
-        else:
-            playback.paused, playback.seeking = not playback.paused or playback.seeking, False
-        self._draw_status()
+        self.playback.toggle_pause()
 
     def action_speed(self, change: int) -> None:
-        self.playback.speed = SPEEDS[
-            min(max(SPEEDS.index(self.playback.speed) + change, 0), len(SPEEDS) - 1)
-        ]
-        self.playback.paused = False
-        self._draw_status()
+        self.playback.change_speed(change)
 
     def action_step(self, ticks: int) -> None:
-        self.playback.send(partial(self.playback.step, ticks))
+        self.playback.step(ticks)
 
     def action_episodes(self, episodes: int) -> None:
-        self.playback.send(partial(self.playback.skip_episodes, episodes))
+        self.playback.skip_episodes(episodes)
 
     def action_first_reward(self) -> None:
-        self.playback.send(self.playback.find_first_reward)
+        self.playback.find_first_reward()
 
     def action_scrub(self, share: float) -> None:
-        self.playback.send(partial(self.playback.scrub, share))
+        self.playback.scrub(share)
 
     def action_layer(self, change: int) -> None:
         if self.layer_shown:
@@ -236,10 +226,9 @@ class ViewerScreen(AppScreen):
         self._draw()
 
     def action_inventory(self) -> None:
-        """Through those that some agent has held, and back to all of them."""
-        view = self.view
-        states = np.flatnonzero(sum(snapshot.visits for snapshot in self.frame.snapshots).any(axis=1))  # type: ignore[union-attr]
-        held = states if view.is_arms else np.unique(view.board.inventory[states])
+        """Go through the inventories or contexts that some agent has visited, and then back to all of them."""
+        view, visits = self.view, np.sum([snapshot.visits for snapshot in self.frame.snapshots], axis=0)
+        held = view.inventories_of(np.flatnonzero(visits.any(axis=1)))
         later = [number for number in held.tolist() if view.inventory is None or number > view.inventory]
         view.inventory = later[0] if later and len(held) > 1 else None
         self._draw()
@@ -250,15 +239,7 @@ class ViewerScreen(AppScreen):
 
     def action_cursor(self, down: int, right: int) -> None:
         view, snapshot = self.view, self.frame.snapshots[self.lane]
-        if view.cursor is None:
-            here = (
-                (snapshot.last.action if snapshot.last else 0, 0)
-                if view.is_arms
-                else view.board.cell_of(snapshot.state)
-            )
-            view.cursor = here or (0, 0)
-        else:
-            view.cursor = view.moved(view.cursor, down, right)
+        view.cursor = view.moved(view.cursor, down, right) if view.cursor else view.agent_cell(snapshot)
         self.inspector.display = True
         self._draw()
 

@@ -7,21 +7,24 @@ from rich.segment import Segment
 from rich.style import Style
 
 from gridexplore.rendering.layers import Scale
+from gridexplore.rendering.posteriors import Posterior
 from gridexplore.support.arrays import Floats, Ints
 from gridexplore.support.tables import short_number
-from gridexplore.tui.styles import TextStyles, Line
+from gridexplore.tui.styles import Line, TextStyles
 
 _HEIGHTS = " ▁▂▃▄▅▆▇█"
 _ROOM_FOR_NUMBERS = 21  # columns, besides those of an arm's number and count
 
 
 class ArmValues(NamedTuple):
-    """One context's arms."""
+    """What is drawn for one context's arms. `pulls` and `layers` describe the same moment."""
 
     pulls: Ints
     layers: dict[str, Floats]  # [arm]
     reward_range: tuple[float, float]
-    truth: Floats | None = None
+    posterior: Posterior | None = None
+    as_of: int | None = None  # the number of pulls at that moment, if the run has moved on since
+    truth: Floats | None = None  # the true means, unless they are hidden
     heat: tuple[Scale, Ints] | None = None
     chosen: int | None = None
     cursor: int | None = None
@@ -31,7 +34,7 @@ class ArmRows:
     """Which arms a panel shows, and on which lines. Where they do not all fit, it scrolls."""
 
     def __init__(self, arms: int, height: int, focus: int) -> None:
-        room = arms if arms == height - 1 else max(height - 2, 1)  # the key gives way before an arm does
+        room = arms if arms == height - 1 else max(height - 2, 1)  # drop the key rather than an arm
         self.pitch = min(max(room // arms, 1), 3)
         first = min(focus // room * room, max(arms - room, 0))
         self.arms = range(first, min(first + room, arms))
@@ -61,7 +64,8 @@ def paint_arms(arms: ArmValues, rows: ArmRows, width: int, styles: TextStyles, c
                 Segment(f"{gap}{arms.pulls[arm]:>{count_width},}× ", styles.faint),
                 *track,
                 Segment(
-                    f"{'?' if np.isnan(estimate) else short_number(estimate):>7}" * (not is_narrow), styles.text
+                    f"{'?' if np.isnan(estimate) else short_number(estimate):>7}" * (not is_narrow),
+                    styles.text,
                 ),
             ]
         )
@@ -85,17 +89,17 @@ class _Axis(NamedTuple):
         )
 
 
-def _marks(arms: ArmValues, arm: int, axis: _Axis, styles: TextStyles, colour: Style, separate: bool) -> tuple[Line, Line]:
-    """The arm's own line, and the line below it, which has its true mean if there is room."""
+def _marks(
+    arms: ArmValues, arm: int, axis: _Axis, styles: TextStyles, colour: Style, separate: bool
+) -> tuple[Line, Line]:
+    """The arm's own line, and the line below it, which has its true mean if `separate` allows."""
     number = {name: float(layer[arm]) for name, layer in arms.layers.items() if not np.isnan(layer[arm])}
     track, below = [Segment("·", styles.edge)] * axis.width, [Segment(" ", styles.text)] * axis.width
-    estimate, spread = number.get("estimate"), number.get("uncertainty", 0.0)
-    if estimate is not None and "noise" in number:
-        deviation = max(spread, (axis.high - axis.low) / axis.width / 2, 1e-12)
-        density = np.exp(-0.5 * ((np.linspace(axis.low, axis.high, axis.width) - estimate) / deviation) ** 2)
+    estimate, spread = number.get("estimate"), number.get(_interval_layer(arms), 0.0)
+    if arms.posterior:
+        density = np.nan_to_num(arms.posterior.curve(arm, np.linspace(axis.low, axis.high, axis.width)))
         for column, height in enumerate((density * (len(_HEIGHTS) - 1)).round().astype(int).tolist()):
             track[column] = Segment(_HEIGHTS[height], colour) if height else track[column]
-        (below if separate else track)[axis.column(estimate + number["noise"])] = Segment("◆", styles.strong)
     elif estimate is not None:
         if spread:
             first, last = axis.column(estimate - spread), axis.column(estimate + spread)
@@ -104,17 +108,27 @@ def _marks(arms: ArmValues, arm: int, axis: _Axis, styles: TextStyles, colour: S
             track[last] = Segment("┤" if estimate + spread <= axis.high else "→", colour)
         if np.isfinite(spread):
             track[axis.column(estimate)] = Segment("●", colour)
+    if np.isfinite(draw := number.get("estimate", np.nan) + number.get("noise", np.nan)):
+        (below if separate else track)[axis.column(draw)] = Segment("◆", styles.strong)
     if arms.truth is not None:
         (below if separate else track)[axis.column(arms.truth[arm])] = Segment("▲", styles.good)
     return list(Segment.simplify(track)), list(Segment.simplify(below))
 
 
+def _interval_layer(arms: ArmValues) -> str:
+    """An optimistic agent's interval reaches to its bound, the estimate plus the bonus."""
+    return "bonus" if "bonus" in arms.layers else "uncertainty"
+
+
 def _key(arms: ArmValues, width: int, styles: TextStyles) -> Line:
-    parts = ["▲ true mean"] * (arms.truth is not None)
-    if "noise" in arms.layers:
-        parts += ["◆ draw", "▃▇▃ posterior"]
+    parts = [] if arms.as_of is None else [f"as of pull {arms.as_of:,}"]
+    parts += ["▲ true mean"] * (arms.truth is not None)
+    parts += ["◆ draw"] * ({"estimate", "noise"} <= arms.layers.keys())
+    if arms.posterior:
+        parts.append("▃▇▃ posterior")
     elif "estimate" in arms.layers:
-        parts += ["● estimate", *["├┤ bound"] * ("uncertainty" in arms.layers)]
+        interval = "├┤ bound" if "bonus" in arms.layers else "├┤ uncertainty"
+        parts += ["● estimate", *[interval] * (_interval_layer(arms) in arms.layers)]
     while len("  ".join(parts)) > width:
         parts.pop()
     return [Segment("  ".join(parts).center(width), styles.faint)]

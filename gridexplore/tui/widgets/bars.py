@@ -9,16 +9,17 @@ from textual import events
 from textual.message import Message
 
 from gridexplore.errors import printable
-from gridexplore.tui.styles import TextStyles, Line, shorten
+from gridexplore.tui.styles import Line, TextStyles
+from gridexplore.tui.text import shorten
 from gridexplore.tui.widgets.canvas import Canvas
 
 
-def recording_sign(path: Path | None) -> str:
+def recording_label(path: Path | None) -> str:
     return f"● {path.name}" if path else ""
 
 
 class TitleBar(Canvas):
-    """The status at the right keeps its room, and the title gives way."""
+    """In a narrow window the title is shortened, so that the status on the right stays whole."""
 
     _parts = ("", "", "")
 
@@ -35,7 +36,11 @@ class TitleBar(Canvas):
         )
         gap = " " * max(width - cell_len(title + detail + status) - 2, 1)
         return [
-            [Segment(" " + title, styles.strong), Segment(detail + gap, styles.faint), Segment(status, styles.text)]
+            [
+                Segment(" " + title, styles.strong),
+                Segment(detail + gap, styles.faint),
+                Segment(status, styles.text),
+            ]
         ]
 
 
@@ -52,7 +57,9 @@ class Timeline(Canvas):
 
     def paint(self, styles: TextStyles, width: int, height: int) -> list[Line]:
         done = round(self._share * (width - 3))
-        return [[Segment(" " + "━" * done + "●", styles.lanes[0]), Segment("─" * (width - 3 - done), styles.edge)]]
+        return [
+            [Segment(" " + "━" * done + "●", styles.lanes[0]), Segment("─" * (width - 3 - done), styles.edge)]
+        ]
 
     def on_mouse_down(self, event: events.MouseEvent) -> None:
         self.post_message(self.Scrubbed(min(max((event.x - 1) / max(self.size.width - 3, 1), 0), 1)))

@@ -2,26 +2,24 @@
 
 from rich.segment import Segment
 from rich.style import Style
-from textual import getters
 from textual.strip import Strip
 from textual.widget import Widget
 
-from gridexplore.tui.app import GridExploreApp
-from gridexplore.tui.styles import TextStyles, Line, fit, shorten
+from gridexplore.tui.styles import Line, TextStyles, fit, styles_of
+from gridexplore.tui.text import shorten
 
 
 class Canvas(Widget):
-    """Subclasses say how to `paint`, and call `repaint` when what they show has changed."""
+    """A subclass implements `paint`, and calls `repaint` when what it shows has changed."""
 
     ALLOW_SELECT = False
-    app = getters.app(GridExploreApp)
     _strips: list[Strip] = []
 
     def paint(self, styles: TextStyles, width: int, height: int) -> list[Line]:
         raise NotImplementedError
 
     def repaint(self) -> None:
-        styles, (width, height) = self.app.styles, self.size
+        styles, (width, height) = styles_of(self.app), self.size
         lines = self.paint(styles, width, height)[:height] if width and height else []
         strips = [Strip(fit(line, width, styles.text), width) for line in lines]
         if strips != self._strips:
@@ -29,7 +27,11 @@ class Canvas(Widget):
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        return self._strips[y] if y < len(self._strips) else Strip.blank(self.size.width, self.app.styles.text)
+        return (
+            self._strips[y]
+            if y < len(self._strips)
+            else Strip.blank(self.size.width, styles_of(self.app).text)
+        )
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.repaint())
@@ -41,7 +43,7 @@ class Canvas(Widget):
 def boxed(
     lines: list[Line], width: int, height: int, styles: TextStyles, title: Line, footer: Line, edge: Style
 ) -> list[Line]:
-    """Lines in a frame of this outer size."""
+    """Put a border round some lines. The width and height include the border."""
     if width < 4 or height < 2:
         return [fit([], width, styles.text)] * height
 

@@ -9,7 +9,8 @@ from rich.style import Style
 from gridexplore.rendering.board import Paint, Picture
 from gridexplore.support.arrays import Floats
 from gridexplore.support.tables import short_number
-from gridexplore.tui.styles import TextStyles, Line, shorten
+from gridexplore.tui.styles import Line, TextStyles
+from gridexplore.tui.text import shorten
 from gridexplore.world.model import World
 
 _NARROWEST, _WIDEST, _LINK = 4, 14, 1

@@ -7,9 +7,8 @@ import numpy as np
 from rich.segment import Segment
 
 from gridexplore.rendering.board import Paint, Picture
-from gridexplore.tui.styles import TextStyles, Line
-
-Cell = tuple[int, int]
+from gridexplore.tui.styles import Line, TextStyles
+from gridexplore.tui.view import Cell
 
 
 class Zoom(NamedTuple):
@@ -26,14 +25,14 @@ class Zoom(NamedTuple):
 
 
 def zooms(styles: TextStyles) -> list[Zoom]:
-    """From near to far. Half-height tiles need colour."""
+    """Every zoom, from the largest tiles to the smallest. Half-height tiles need full colour."""
     far = 0.5 if styles.colours == "full" else 1
     near = [Zoom(2 * height, height) for height in (5, 4, 3, 2, 1)]
     return near + [Zoom(1, far, squeeze) for squeeze in (1, 2, 3, 4, 6, 8, 12, 16, 32, 64)]
 
 
 def fitting_zoom(styles: TextStyles, shape: Cell, width: int, height: int) -> int:
-    """The index of the nearest zoom at which the whole map shows."""
+    """The index of the largest zoom at which the whole map shows."""
     sizes = [zoom.size(shape) for zoom in zooms(styles)]
     return next((i for i, size in enumerate(sizes) if size[0] <= width and size[1] <= height), len(sizes) - 1)
 
@@ -59,13 +58,15 @@ class Viewport:
 
 
 def _window(size: int, room: int, focus: int) -> range:
-    """It moves by a third of itself at a time, so that the map does not shake with every step."""
+    """The tiles in view along one axis. They scroll a third at a time, so that the map does not shake."""
     stride = max(room // 3, 1)
     first = min(max(focus // stride * stride - (room - stride) // 2, 0), max(size - room, 0))
     return range(first, min(first + room, size))
 
 
-def paint_map(picture: Picture, view: Viewport, styles: TextStyles, colour_map: str, cursor: Cell | None) -> list[Line]:
+def paint_map(
+    picture: Picture, view: Viewport, styles: TextStyles, colour_map: str, cursor: Cell | None
+) -> list[Line]:
     zoom = view.zoom
     if not view.rows or not view.columns:
         return []
@@ -105,7 +106,7 @@ def _visible(picture: Picture, view: Viewport) -> Picture:
     glyphs = np.take_along_axis(blocks(glyph), badges.argmax(axis=2)[..., None], axis=2)[..., 0]
     grounds = blocks(ground)
     highest, walls = grounds.max(axis=2), (grounds == Paint.WALL).sum(axis=2)
-    # Floor outranks wall, so without this a maze would be one open room.
+    # Floor is shown in preference to wall, so without this a shrunken maze would look like an open room.
     is_walled = (highest == Paint.BLANK) & (walls > squeeze * squeeze // 2)
     return Picture(np.where(is_walled, Paint.WALL, highest), badges.max(axis=2), glyphs)
 

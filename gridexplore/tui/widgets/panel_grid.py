@@ -1,4 +1,4 @@
-"""The panels: panels side by side, arranged so that their tiles are as large as the window allows."""
+"""Panels side by side, arranged so that their tiles are as large as the window allows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ from textual.geometry import Region
 from textual.message import Message
 
 from gridexplore.recording.frame import Snapshot
-from gridexplore.tui.styles import TextStyles, Line
+from gridexplore.tui.styles import Line, TextStyles
+from gridexplore.tui.view import Cell, View
 from gridexplore.tui.widgets.canvas import Canvas, boxed, caption
-from gridexplore.tui.widgets.map_painter import Cell
-from gridexplore.tui.widgets.panels import Painted, Panel, View, panels_of
+from gridexplore.tui.widgets.panels import Painted, Panel, panels_of
 
 
 class PanelGrid(Canvas):
@@ -56,7 +56,15 @@ class PanelGrid(Canvas):
                 )
                 edge = colour if is_selected else styles.edge
                 boxes.append(
-                    boxed(painted.lines, box_width, box_height, styles, title, panel.legend(styles, inner[0]), edge)
+                    boxed(
+                        painted.lines,
+                        box_width,
+                        box_height,
+                        styles,
+                        title,
+                        panel.legend(styles, inner[0]),
+                        edge,
+                    )
                 )
                 placed.append((Region(column * box_width + 1, row * box_height + 1, *inner), panel, painted))
             lines += [[segment for part in parts for segment in part] for parts in zip(*boxes, strict=True)]
@@ -72,7 +80,7 @@ class PanelGrid(Canvas):
 
 
 def _arrange(by_layer: list[list[Panel]], styles: TextStyles, width: int, height: int) -> list[list[Panel]]:
-    """Agents as columns; or in rows that keep each agent's panels together."""
+    """The best of these layouts: a column for each agent, or rows that keep each agent's panels together."""
     by_lane = [panel for panels in zip(*by_layer, strict=True) for panel in panels]
     grids = [by_layer] + [
         [by_lane[first : first + across] for first in range(0, len(by_lane), across)]
@@ -82,12 +90,13 @@ def _arrange(by_layer: list[list[Panel]], styles: TextStyles, width: int, height
     if len(by_layer[0]) == 1:
         grids.insert(0, [by_lane])
     return max(
-        grids, key=lambda grid: grid[0][0].fit_score(styles, width // len(grid[0]) - 2, height // len(grid) - 2)
+        grids,
+        key=lambda grid: grid[0][0].fit_score(styles, width // len(grid[0]) - 2, height // len(grid) - 2),
     )
 
 
 def _squeezed(title: str, room: int) -> str:
-    """The agent's name gives way before the layer's does."""
+    """Shorten the agent's name rather than the layer's."""
     agent, dot, rest = title.partition(" · ")
     keep = max(room - len(dot + rest), 6)
     return title if len(agent) <= keep else agent[: keep - 1] + "…" + dot + rest

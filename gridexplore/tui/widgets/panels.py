@@ -1,134 +1,59 @@
-"""Panels: one agent's view of one layer, of whichever shape the level has."""
+"""A panel shows one layer of one agent. There is a kind of panel for each kind of scene."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, cast
 
 from rich.segment import Segment
 
-from gridexplore.levels.level import Level
 from gridexplore.recording.frame import Snapshot
-from gridexplore.rendering.board import Board, Paint
-from gridexplore.rendering.layers import Scale, Scales, favourite_actions, heat_of, shown_keyframe
-from gridexplore.support.arrays import Bools, Floats
-from gridexplore.tui.styles import TextStyles, Line
+from gridexplore.rendering.board import Paint, Picture
+from gridexplore.rendering.layers import Heat, Scale, greedy_actions, heat_of
+from gridexplore.rendering.posteriors import posterior_of
+from gridexplore.support.arrays import Floats
+from gridexplore.tui.styles import Line, TextStyles
+from gridexplore.tui.view import Cell, View
 from gridexplore.tui.widgets.arms_painter import ArmRows, ArmValues, paint_arms
 from gridexplore.tui.widgets.graph_painter import Cards, paint_cards
-from gridexplore.tui.widgets.map_painter import Cell, Viewport, fitting_zoom, paint_map, zooms
-from gridexplore.world.scene import ArmsScene, GraphScene
+from gridexplore.tui.widgets.map_painter import Viewport, fitting_zoom, paint_map, zooms
+from gridexplore.world.scene import ArmsScene, GraphScene, GridScene
 
-_STATIC = "T%&*~?="  # what a noisy TV shows
-
-
-@dataclass
-class View:
-    """How the viewer has chosen to look at a level."""
-
-    level: Level
-    layers: Sequence[str] = ()  # none for the bare level
-    arrows: bool = False
-    inventory: int | None = (
-        None  # none for all at once; for a bandit it is the context, and none follows the agent
-    )
-    zoom: int | None = None  # none to fit
-    cursor: Cell | None = None  # for a bandit, (arm, 0)
-    seen: Bools | None = None  # none for no fog, in which a bandit's true means show
-    shows_agent: bool = True
-    scales: Scales = field(default_factory=Scales)
-
-    def __post_init__(self) -> None:
-        self.board = Board(self.level.world)
-
-    @property
-    def is_arms(self) -> bool:
-        return isinstance(self.level.world.scene, ArmsScene)
-
-    @property
-    def extent(self) -> Cell:
-        """The cells that the cursor can reach."""
-        return (self.level.world.actions, 1) if self.is_arms else self.board.shape
-
-    def moved(self, cursor: Cell, down: int, right: int) -> Cell:
-        """Off a map, left and right go through the states in order."""
-        (row, column), (rows, columns) = cursor, self.extent
-        if self.board.grid or self.is_arms:
-            return min(max(row + down, 0), rows - 1), min(max(column + right, 0), columns - 1)
-        return divmod(
-            min(max((row + down) * columns + column + right, 0), self.level.world.states - 1), columns
-        )
-
-    def holding(self, snapshot: Snapshot) -> int:
-        """The inventory whose keys and coins to draw."""
-        if self.inventory is None and self.shows_agent:
-            return int(self.board.inventory[self._latest_state(snapshot)])
-        return self.inventory or 0
-
-    def context(self, snapshot: Snapshot) -> int:
-        return self._latest_state(snapshot) if self.inventory is None else self.inventory
-
-    def _latest_state(self, snapshot: Snapshot) -> int:
-        """Where the agent stands, or if its episode has ended, where it last stood."""
-        return (
-            snapshot.state
-            if snapshot.state < self.level.world.states or not snapshot.last
-            else snapshot.last.state
-        )
+_TV_NOISE = "T%&*~?="  # what a noisy TV shows
 
 
 class Painted(NamedTuple):
     lines: list[Line]
-    cell_at: Callable[[int, int], Cell | None]
+    cell_at: Callable[[int, int], Cell | None]  # from a click's x and y
     note: str = ""  # for the title
 
 
 @dataclass
 class Panel:
+    """Draws the level as a map of cells."""
+
     view: View
-    lane: int
+    lane: int  # the agent's place in the race
     snapshot: Snapshot
-    title: str
     layer: str = ""
-    values: Floats | None = None  # by cell, or by arm
+    heat: Heat | None = None  # None for the bare level, or if the agent lacks the layer
     scale: Scale | None = None
 
+    def __post_init__(self) -> None:
+        self.values = self._values_of(self.heat) if self.heat else None
+
     @property
-    def _colour_map(self) -> str:
-        return self.scale.colour_map if self.scale else "magma"
+    def title(self) -> str:
+        return _joined(self.snapshot.agent, self.heat.title if self.heat else self.layer)
 
     def fit_score(self, styles: TextStyles, width: int, height: int) -> float:
-        """How well it shows at this size."""
-        world = self.view.level.world
-        if self.view.is_arms:
-            return min(width / 50, 1.2) * min(width / 32, 1) * min(height / (world.actions + 1), 1.05) ** 3
-        if isinstance(world.scene, GraphScene) and (cards := Cards.fitting(world.states, width, height)):
-            return min(cards.width, 9) * cards.across + cards.block
+        """How well the panel would show at this size. Only scores of one kind of panel are compared."""
         return -fitting_zoom(styles, self.view.board.shape, width, height)
 
     def paint(self, styles: TextStyles, width: int, height: int) -> Painted:
-        view, snapshot, board, world = self.view, self.snapshot, self.view.board, self.view.level.world
-        if view.is_arms:
-            return self._paint_arms(styles, width, height)
-        picture = board.picture(
-            self.scale.shades(self.values) if self.scale and self.values is not None else None,
-            agent=snapshot.state if view.shows_agent else None,
-            actions=favourite_actions(snapshot) if view.arrows else None,
-            inventory=view.holding(snapshot),
-            seen=view.seen,
-        )
-        picture.glyph[picture.badge == Paint.SCREEN] = _STATIC[snapshot.steps % len(_STATIC)]
-        if isinstance(world.scene, GraphScene) and (cards := Cards.fitting(world.states, width, height)):
-            cursor = view.cursor and view.cursor[0] * board.shape[1] + view.cursor[1]
-            lines = paint_cards(
-                world, world.scene.states, picture, self.values, cards, styles, self._colour_map, cursor
-            )
-            return Painted(
-                lines, lambda x, y: None if (s := cards.state_at(x, y)) is None else board.cell_of(s)
-            )
-        zoom = zooms(styles)[self.zoom_index(styles, width, height)]
-        viewport = Viewport(
-            board.shape, zoom, width, height, view.cursor or board.cell_of(snapshot.state) or (0, 0)
-        )
-        lines = paint_map(picture, viewport, styles, self._colour_map, view.cursor)
+        view, zoom = self.view, zooms(styles)[self.zoom_index(styles, width, height)]
+        focus = view.cursor or view.agent_cell(self.snapshot)
+        viewport = Viewport(view.board.shape, zoom, width, height, focus)
+        lines = paint_map(self._picture(), viewport, styles, self._colour_map, view.cursor)
         return Painted(lines, viewport.cell_at, f"1:{zoom.squeeze}" if zoom.squeeze > 1 else "")
 
     def zoom_index(self, styles: TextStyles, width: int, height: int) -> int:
@@ -140,42 +65,97 @@ class Panel:
             return styles.legend(self.scale, room)
         return [Segment(f" no {self.scale.layer} ", styles.faint)] if self.scale else []
 
-    def _paint_arms(self, styles: TextStyles, width: int, height: int) -> Painted:
-        view, snapshot, world = self.view, self.snapshot, self.view.level.world
-        context, keyframe, last = view.context(snapshot), shown_keyframe(snapshot), snapshot.last
+    @property
+    def _colour_map(self) -> str:
+        return self.scale.colour_map if self.scale else "magma"
+
+    def _values_of(self, heat: Heat) -> Floats | None:
+        return self.view.board.by_cell(heat, self.view.inventory)
+
+    def _picture(self) -> Picture:
+        view, snapshot = self.view, self.snapshot
+        picture = view.board.picture(
+            self.scale.shades(self.values) if self.scale and self.values is not None else None,
+            agent=snapshot.state if view.shows_agent else None,
+            actions=greedy_actions(snapshot) if view.arrows else None,
+            inventory=view.inventory_shown(snapshot),
+            seen=view.seen,
+        )
+        picture.glyph[picture.badge == Paint.SCREEN] = _TV_NOISE[snapshot.steps % len(_TV_NOISE)]
+        return picture
+
+
+class GraphPanel(Panel):
+    """Draws each state as a card with its name, or as a plain cell if the cards do not fit."""
+
+    def fit_score(self, styles: TextStyles, width: int, height: int) -> float:
+        if cards := Cards.fitting(self.view.level.world.states, width, height):
+            return min(cards.width, 9) * cards.across + cards.block
+        return super().fit_score(styles, width, height)
+
+    def paint(self, styles: TextStyles, width: int, height: int) -> Painted:
+        view, board, world = self.view, self.view.board, self.view.level.world
+        if not (cards := Cards.fitting(world.states, width, height)):
+            return super().paint(styles, width, height)
+        names, picture = cast(GraphScene, world.scene).states, self._picture()
+        cursor = view.cursor and view.cursor[0] * board.shape[1] + view.cursor[1]
+        lines = paint_cards(world, names, picture, self.values, cards, styles, self._colour_map, cursor)
+        return Painted(lines, lambda x, y: None if (s := cards.state_at(x, y)) is None else board.cell_of(s))
+
+
+class ArmsPanel(Panel):
+    """Draws one context of a bandit, with a row for each arm."""
+
+    @property
+    def title(self) -> str:
+        context = cast(ArmsScene, self.view.level.world.scene).contexts[self._context]
+        return _joined(super().title, f"context {context}" if context.isdecimal() else context)
+
+    def fit_score(self, styles: TextStyles, width: int, height: int) -> float:
+        rows = self.view.level.world.actions + 1
+        return min(width / 50, 1.2) * min(width / 32, 1) * min(height / rows, 1.05) ** 3
+
+    def paint(self, styles: TextStyles, width: int, height: int) -> Painted:
+        view, snapshot, world, context = self.view, self.snapshot, self.view.level.world, self._context
+        last, layers, problem = snapshot.last, snapshot.action_layers(context), world.problem(1)
+        keyframe = snapshot.shown_keyframe
+        is_old = keyframe and layers and keyframe.steps_before < snapshot.steps - 1
         arms = ArmValues(
-            snapshot.visits[context],
-            {
-                name: layer[context]
-                for name, layer in (keyframe.layers if keyframe else {}).items()
-                if layer.ndim == 2
-            },
-            world.problem(1).reward_range,
-            world.mean_rewards(last.episode if last else 0)[context] if view.seen is None else None,
-            (self.scale, self.scale.shades(self.values)) if self.scale and self.values is not None else None,
-            last.action if last and last.state == context and view.shows_agent else None,
-            view.cursor[0] if view.cursor else None,
+            pulls=snapshot.keyframe_visits(context),
+            layers=layers,
+            reward_range=problem.reward_range,
+            posterior=posterior_of(snapshot.agent, layers, problem),
+            as_of=keyframe.steps_before if keyframe and is_old else None,
+            truth=world.mean_rewards(last.episode if last else 0)[context] if view.seen is None else None,
+            heat=(self.scale, self.scale.shades(self.values))
+            if self.scale and self.values is not None
+            else None,
+            chosen=last.action if last and last.state == context and view.shows_agent else None,
+            cursor=view.inspected_action(),
         )
         rows = ArmRows(world.actions, height, arms.chosen or 0 if arms.cursor is None else arms.cursor)
         lines = paint_arms(arms, rows, width, styles, styles.lanes[self.lane])
         return Painted(lines, lambda x, y: None if (arm := rows.arm_at(y)) is None else (arm, 0))
 
+    @property
+    def _context(self) -> int:
+        return self.view.inventory_shown(self.snapshot)
+
+    def _values_of(self, heat: Heat) -> Floats | None:
+        return heat.values[self._context] if heat.values.ndim == 2 else None
+
+
+_PANELS = {GridScene: Panel, GraphScene: GraphPanel, ArmsScene: ArmsPanel}
+
 
 def panels_of(view: View, snapshots: Sequence[Snapshot]) -> list[list[Panel]]:
-    """[layer, lane], with one colour scale across each layer."""
-    if not view.layers:
-        return [
-            [
-                Panel(view, lane, snapshot, _title(view, snapshot, ""))
-                for lane, snapshot in enumerate(snapshots)
-            ]
-        ]
+    """A row of panels for each layer, with one for each agent. Panels of one layer share a colour scale."""
     rows = [
         [_panel(view, lane, snapshot, layer) for lane, snapshot in enumerate(snapshots)]
-        for layer in view.layers
+        for layer in view.layers or [""]
     ]
     panels = [panel for row in rows for panel in row]
-    for layer in {panel.layer for panel in panels}:
+    for layer in {panel.layer for panel in panels if panel.layer}:
         sharing = [panel for panel in panels if panel.layer == layer]
         scale = view.scales.shared(layer, [panel.values for panel in sharing if panel.values is not None])
         for panel in sharing:
@@ -186,21 +166,10 @@ def panels_of(view: View, snapshots: Sequence[Snapshot]) -> list[list[Panel]]:
 def _panel(view: View, lane: int, snapshot: Snapshot, layer: str) -> Panel:
     """An agent that lacks the layer shows its visits instead, unless they are already on show."""
     heat = heat_of(layer, snapshot, view.level)
-    if heat is None and "visits" not in view.layers:
+    if layer and heat is None and "visits" not in view.layers:
         return _panel(view, lane, snapshot, "visits")
-    if heat and view.is_arms:
-        values = heat.values[view.context(snapshot)] if heat.values.ndim == 2 else None
-    else:
-        values = view.board.by_cell(heat, view.inventory) if heat else None
-    return Panel(view, lane, snapshot, _title(view, snapshot, heat.title if heat else layer), layer, values)
+    return _PANELS[type(view.level.world.scene)](view, lane, snapshot, layer, heat)
 
 
-def _title(view: View, snapshot: Snapshot, layer: str) -> str:
-    scene = view.level.world.scene
-    context = scene.contexts[view.context(snapshot)] if isinstance(scene, ArmsScene) else ""
-    return " · ".join(
-        filter(
-            None,
-            [snapshot.agent, layer, context and (f"context {context}" if context.isdecimal() else context)],
-        )
-    )
+def _joined(*parts: str) -> str:
+    return " · ".join(filter(None, parts))

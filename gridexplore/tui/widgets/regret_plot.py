@@ -10,7 +10,8 @@ from rich.style import Style
 
 from gridexplore.support.arrays import Floats, Ints
 from gridexplore.support.tables import short_number
-from gridexplore.tui.styles import TextStyles, Line, shorten
+from gridexplore.tui.styles import Line, TextStyles
+from gridexplore.tui.text import shorten
 from gridexplore.tui.widgets.canvas import Canvas
 
 _MARGIN = 8
@@ -24,7 +25,7 @@ class RegretPlot(Canvas):
     def show(
         self, curves: Sequence[tuple[str, Floats]], title: str = "regret", unit: str = "episode"
     ) -> None:
-        """Each curve is [point, (episodes, regret)]. Its number marks its end, for where there is no colour."""
+        """Each curve is [point, (episodes, regret)]. Each ends in its number, for terminals without colour."""
         self._curves, self._title, self._unit = curves, title, unit
         self.repaint()
 
@@ -62,7 +63,9 @@ class RegretPlot(Canvas):
         key = [Segment(f" {self._title}", styles.strong)]
         for lane, (name, curve) in enumerate(self._curves):
             number = f"{lane + 1} " if len(self._curves) > 1 else ""
-            key.append(Segment(f"  {number}{shorten(name, room)} {short_number(curve[-1, 1])}", colours[lane]))
+            key.append(
+                Segment(f"  {number}{shorten(name, room)} {short_number(curve[-1, 1])}", colours[lane])
+            )
         return key
 
 
