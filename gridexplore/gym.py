@@ -18,9 +18,9 @@ _IMAGE_PIXELS = 384
 
 
 class LevelEnv(gymnasium.Env[int, int]):
-    """Observations are states. After an ending, the observation is the state in which the last action was taken.
+    """An observation is a state's number. When an episode terminates, it is the state of the last action.
 
-    A seeded reset starts a new run: drifting arms go back to the beginning, and `testbed` draws its means.
+    A reset with a seed starts a new run: drifting arms go back to the beginning, and `testbed` gets new means.
     """
 
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}  # noqa: RUF012

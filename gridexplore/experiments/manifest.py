@@ -27,7 +27,7 @@ class Row(msgspec.Struct):
 
     level: str
     level_sha256: str
-    pairs: Annotated[int, Meta(ge=1)]  # of states and actions
+    pairs: Annotated[int, Meta(ge=1)]  # of reachable states and actions
     shuffled: bool
     agent: str
     agent_sha256: str | None  # of the user's code, if it runs any
@@ -141,7 +141,7 @@ def _row(entry: Entry) -> Row:
     return Row(
         printable(level.label),
         _sha256(json.dumps([rules, getattr(level.keys, "seed", 0)], sort_keys=True).encode()),
-        entry.problem.states * entry.problem.actions,
+        entry.level.reachable_states * entry.problem.actions,
         level.shuffles,
         printable(agent.label),
         _sha256(agent.user_code.sources()) if agent.user_code else None,

@@ -19,7 +19,7 @@ Period = Annotated[int, Meta(ge=1, le=10**9)]
 
 
 class BanditBase(Definition, frozen=True, kw_only=True):
-    """The keys that say how arms pay."""
+    """What every kind of bandit has: the keys that say how its arms pay."""
 
     noise: Annotated[Literal["bernoulli", "gaussian"], doc("How a reward varies about its mean")] = (
         "bernoulli"
@@ -45,7 +45,7 @@ class BanditBase(Definition, frozen=True, kw_only=True):
         schedule: list[int] | None = None,
         period: int = 1,
     ) -> Built:
-        """The world of arms with `means[phase, context, arm]`, which came from `key`."""
+        """Build the world from `means[phase, context, arm]`. Errors in the means are reported under `key`."""
         _, states, arms = means.shape
         bounds = self._bounds(key, means)
         means = means.reshape(len(means), -1)
@@ -127,7 +127,7 @@ class LinearBandit(BanditBase, frozen=True, kw_only=True):
 
 
 class ContextualBase(BanditBase, frozen=True, kw_only=True):
-    """The keys that say how contexts arrive."""
+    """What every contextual bandit has: the keys that say how its contexts arrive."""
 
     contexts: Annotated[list[str] | None, doc("Their names; 1, 2, ... by default")] = None
     chances: Annotated[list[Probability] | None, doc("How often each is drawn; equally by default")] = None

@@ -1,4 +1,4 @@
-"""The levels that have names: the built-in ones, and those in the user's own folder."""
+"""The levels that can be loaded by name: the built-in ones, and those in the user's own folder."""
 
 from importlib.resources import files
 from importlib.resources.abc import Traversable

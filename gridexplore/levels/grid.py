@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import numpy as np
+from msgspec import UNSET
 
 from gridexplore.errors import FieldError
 from gridexplore.levels.kind import Built, Definition, Horizon
 from gridexplore.levels.moves import COMPASS, Moves, find_moves, steps_to_goal
-from gridexplore.levels.tiles import TileMap, TileRule, open_ended_rows, read_map
+from gridexplore.levels.tiles import TileMap, TileRule, open_ended_rows, read_map, trim
 from gridexplore.support.options import Probability, doc
 from gridexplore.world.model import Dynamics, World, assemble
 from gridexplore.world.problem import RewardBounds
@@ -27,7 +28,7 @@ class Grid(Definition, frozen=True, kw_only=True):
         Literal["passive", "switched"], doc("Whether a screen's picture changes by itself, or on moving up")
     ] = "passive"
     map: Annotated[str, doc("The tiles, one row to a line")]
-    tiles: Annotated[dict[str, TileRule], doc("Tiles of one's own, by character")] = {}  # noqa: RUF012
+    tiles: Annotated[dict[str, TileRule], doc("New tiles, and changes to default ones, by character")] = {}  # noqa: RUF012
 
     def build(self) -> Built:
         tile_map = read_map(self.map, self.tiles)
@@ -41,15 +42,23 @@ class Grid(Definition, frozen=True, kw_only=True):
         return Built(world, (*warnings, *self._doubts(tile_map)))
 
     def _doubts(self, tile_map: TileMap) -> Iterator[str]:
-        if "G" in self.tiles and not self.tiles["G"].ends:
-            yield "G does not end the episode, since its entry in [tiles] lacks ends = true"
-        if unused := [char for char in self.tiles if char not in tile_map.tiles]:
+        goal = self.tiles.get("G")
+        if goal and goal.ends is False and not goal.to_start:
+            yield "G does not end the episode, since its entry in [tiles] has ends = false"
+        # A change to a default tile, such as H, also applies to its small letter.
+        used = {char.upper() for char, tile in tile_map.tiles.items() if tile.role is not Role.CUSTOM}
+        changes = {char for char in used & self.tiles.keys() if self.tiles[char].ends is UNSET}
+        if unused := [char for char in self.tiles if char not in tile_map.tiles and char not in changes]:
             yield f"[tiles] defines {', '.join(map(repr, unused))}, which the map does not have"
-        if " " in tile_map.tiles and (short := open_ended_rows(self.map)):
+        for char in sorted(self.tiles.keys() & tile_map.tiles.keys() & {"g", "h"}):
+            is_own = tile_map.tiles[char].role is Role.CUSTOM and self.tiles[char].ends is UNSET
+            if is_own and char.upper() not in tile_map.tiles:
+                yield f"{char} is not {char.upper()} but a tile of your own, so it does not end the episode"
+        if " " in tile_map.tiles and (short := open_ended_rows(trim(self.map).rows)):
             yield f"row {short[0] + 1} is short, so it ends in wall; for floor at a row's end, write . for a space"
 
     def _dynamics(self, moves: Moves, horizon: int) -> Dynamics:
-        """Each move is the outcome of the action that aims at it, and of the two that slip into it."""
+        """A move in one direction is an outcome of three actions: that one, and the two that can slip into it."""
         state, direction = np.divmod(moves.move, 4)
         turns = {0: 1 - self.slip, 1: self.slip / 2, 3: self.slip / 2} if self.slip else {0: 1.0}
         return assemble(
@@ -65,6 +74,7 @@ class Grid(Definition, frozen=True, kw_only=True):
         )
 
     def _settle_horizon(self, tile_map: TileMap, moves: Moves) -> tuple[int, tuple[str, ...]]:
+        """The horizon, given or by default, and a warning if it is too short for some of the starts."""
         roles = {tile.role for tile in tile_map.tiles.values()}
         if Role.GOAL not in roles:
             if self.horizon is None:
@@ -84,7 +94,7 @@ class Grid(Definition, frozen=True, kw_only=True):
     def _bounds(self, tile_map: TileMap) -> RewardBounds:
         ongoing, ending, pickups = [self.step_reward], list[float](), 0.0
         for char, tile in tile_map.tiles.items():
-            if tile.role is Role.COIN:
+            if tile.role is Role.COIN and tile.reward >= 0:
                 pickups += tile.reward * sum(row.count(char) for row in tile_map.rows)
             else:
                 (ending if tile.ends else ongoing).append(self.step_reward + tile.reward)
@@ -92,6 +102,7 @@ class Grid(Definition, frozen=True, kw_only=True):
 
 
 def _obstacle(roles: set[Role], moves: Moves) -> str:
+    """The end of the message that the goal cannot be reached."""
     if Role.DOOR not in roles or any(inventory.has_key for inventory in moves.inventories):
         return " from any start"
     if Role.KEY not in roles:

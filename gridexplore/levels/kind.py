@@ -28,7 +28,7 @@ class Kind(Schema, frozen=True, kw_only=True):
 
 
 class Definition(Kind, frozen=True, kw_only=True):
-    """A level spelt out in full, with nothing left to draw. Exports and replays hold these."""
+    """A level written out in full, with nothing left to generate. Exports and replays hold these."""
 
     def build(self) -> Built:
         raise NotImplementedError
@@ -39,7 +39,7 @@ class Definition(Kind, frozen=True, kw_only=True):
 
 
 class Generated(Kind, frozen=True, kw_only=True):
-    """A level that draws its definition from a seed."""
+    """A level whose definition is generated at random from a seed."""
 
     seed: Annotated[Seed | None, doc("Which arrangement to draw")] = 0
 
@@ -59,8 +59,8 @@ def as_array(key: str, nested: Sequence[Any]) -> Floats:
 
 
 def as_distribution(key: str, chances: Sequence[float] | Floats, what: str = "the chances") -> Floats:
-    """Chances that add up to 1 but for rounding in their last digits, made exact."""
+    """Rescale chances to add up to exactly 1. They may be out by 0.001, as three times 0.333 is."""
     array = np.array(chances, np.float64)
-    if abs(array.sum() - 1) > 1e-6:
+    if abs(array.sum() - 1) > 0.001 + 1e-12:
         raise FieldError(key, f"{what} add up to {array.sum():.7g}, not 1")
     return array / float(array.sum())

@@ -1,4 +1,4 @@
-"""Every value of `kind`, and the way between a file's table and its schema."""
+"""The schema for each value of `kind`, and converting between a file's table and that schema."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A loaded level: its keys, its definition in full, and the world that it compiles to."""
+"""A loaded level: the keys of its file, the definition that they lead to, and the world built from that."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -11,8 +11,11 @@ import tomli_w
 from msgspec.structs import replace
 
 from gridexplore.levels.grid import Grid
+from gridexplore.levels.importers.spacing import wide_cells
 from gridexplore.levels.kind import Definition, Generated, Kind
 from gridexplore.levels.kinds import to_table
+from gridexplore.levels.mdp import Mdp
+from gridexplore.levels.tiles import complete_rules, trim
 from gridexplore.support.labels import join_options, split_options
 from gridexplore.support.seeding import label_stream
 from gridexplore.world.model import World
@@ -23,20 +26,17 @@ from gridexplore.world.scene import ArmsScene, GridScene, Role
 if TYPE_CHECKING:
     from gridexplore.world.solver import Solution
 
-# Below this share of the best reward, no agent can be expected ever to see one.
-_HOPELESS = 1e-6
-
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    label: str  # as the user asked for it
+    label: str  # as the user typed it
     keys: Kind  # as its file gave them
-    definition: Definition
+    definition: Definition  # the same as `keys`, unless the level is generated
     _world: World | None  # None after `release`
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # the warnings that were found without solving it
     path: Path | None = None  # of a user's file
-    shuffles: bool = False  # whether each run meets it under labels of its own
-    labels: Labels | None = None  # if `world` is the definition's, relabelled
+    shuffles: bool = False  # whether each run gets its own random numbering of states and actions
+    labels: Labels | None = None  # the numbering, if `world` has been shuffled
 
     @classmethod
     def build(cls, label: str, keys: Kind) -> "Level":
@@ -54,7 +54,7 @@ class Level:
 
     @property
     def reference(self) -> str:
-        """A label that finds this level from the current folder, as one from a suite may not."""
+        """A label that finds this level from the current folder. A suite's labels start in the suite's folder."""
         return join_options(str(self.path), split_options(self.label)[1]) if self.path else self.label
 
     @property
@@ -82,13 +82,18 @@ class Level:
             vars(self).update(_problem=self._problem, _world=None)
 
     @cached_property
+    def reachable_states(self) -> int:
+        """This is fewer than the world's states if an MDP lists some that no episode can get to."""
+        return len(self.definition.reachable()) if isinstance(self.definition, Mdp) else self._problem.states
+
+    @cached_property
     def solution(self) -> "Solution":
         from gridexplore.world.solver import solve  # Numba is slow to load, and a preview does without it
 
         return solve(self.world)
 
     def for_run(self, seed: int) -> "Level":
-        """The level that a run with this seed meets: itself, unless it draws on the run's seed."""
+        """The level for a run with this seed. It differs only if it is shuffled, or generated from that seed."""
         level = self
         if isinstance(self.keys, Generated) and self.keys.seed is None:
             level = Level.build(self.label, replace(self.keys, seed=seed))
@@ -101,7 +106,7 @@ class Level:
         return dataclasses.replace(self, _world=relabel(self.world, labels), shuffles=False, labels=labels)
 
     def rearranged(self, seed: int) -> "Level":
-        """A fresh draw of a generated level, or a bandit with its arms shuffled. Others stay as they are."""
+        """A fresh draw of a generated level, or a bandit with its arms shuffled. Other levels do not change."""
         if not isinstance(self.keys, Generated):
             keys: Kind = self.definition.shuffled(np.random.default_rng(seed))
         elif "seed" not in split_options(self.label)[1]:
@@ -113,38 +118,35 @@ class Level:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        """A worker solves the level again, which is cheaper than sending it V*."""
+        """Leave V* out of a pickle. A worker can solve the level faster than it could receive V*."""
         fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         return fields | {"_world": self.world}
 
     def warnings(self) -> list[str]:
         """What the user should know before trusting a run. This solves the level."""
-        found = list(self.doubts)
-        if isinstance(self.definition, Grid) and self.world.bounds.ending:
-            value, prize = self.solution.optimal_value(), self.world.bounds.ending[1]
-            if 0 < value < _HOPELESS * prize:
-                found.append(f"V* is only {value:.3g}: even the best policy almost never reaches the goal")
-        if self._is_trivial():
-            found.append(
-                "every policy is as good as any other, so regret is always 0; is a reward out of reach?"
-            )
-        return [f"{self.label}: {warning}" for warning in found]
+        from gridexplore.levels import diagnostics  # it loads Numba
 
-    def _is_trivial(self) -> bool:
-        """Generated levels, and maps with a G, are known to be solvable."""
-        world, scene = self.world, self.world.scene
+        found, scene = list(self.doubts), self.world.scene
+        if isinstance(self.definition, Grid):
+            found += diagnostics.hopeless_goal(self.solution)
+            found += diagnostics.avoided_goal(self.solution, self.definition.step_reward)
+        # Generated levels and maps with a G are known to be solvable.
         has_goal = isinstance(scene, GridScene) and any(
             tile.role is Role.GOAL for tile in scene.tiles.values()
         )
-        if isinstance(self.keys, Generated) or has_goal or isinstance(scene, ArmsScene):
-            return False
-        uniform = np.full((world.states, world.actions), 1 / world.actions)
-        return self.solution.shortfall(uniform) <= 1e-12 * abs(self.solution.optimal_value())
+        if not (isinstance(self.keys, Generated) or has_goal or isinstance(scene, ArmsScene)):
+            found += diagnostics.all_policies_equal(self.solution)
+        return [f"{self.label}: {warning}" for warning in found]
 
     def table(self) -> dict[str, Any]:
-        """The definition in full, as `load.level_from_table` reads it."""
-        table = to_table(self.definition)
-        return table | {"horizon": self._problem.horizon} if isinstance(self.definition, Grid) else table
+        """The definition with its defaults filled in, as `load.level_from_table` reads it."""
+        if not isinstance(grid := self.definition, Grid):
+            return to_table(self.definition)
+        tiles = complete_rules(grid.map, grid.tiles)
+        return to_table(replace(grid, horizon=self._problem.horizon, tiles=tiles))
 
     def to_toml(self) -> str:
-        return tomli_w.dumps(self.table(), multiline_strings=True)
+        table = self.table()
+        if isinstance(self.definition, Grid) and wide_cells(trim(self.definition.map).rows):
+            table["spaced"] = False  # or the file would be refused as ambiguous
+        return tomli_w.dumps(table, multiline_strings=True)

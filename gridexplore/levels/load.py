@@ -1,4 +1,4 @@
-"""From `NAME:option=value` to a Level, or to one line that names the file, the place and the cause."""
+"""Loading a level from its label. A fault gives one line that names the file, the place and the cause."""
 
 import dataclasses
 import re
@@ -8,8 +8,8 @@ from typing import Any
 
 from gridexplore.errors import FieldError, InputError, suggest
 from gridexplore.levels.catalogue import builtin_files, own_levels
-from gridexplore.levels.importers.letters import TILE_OF_OPTION, apply_letters
-from gridexplore.levels.importers.maps import ImportedMap, import_map
+from gridexplore.levels.importers.formats import Format, format_of
+from gridexplore.levels.importers.maps import read_bare_map, read_toml_map
 from gridexplore.levels.kinds import from_table
 from gridexplore.levels.level import Level
 from gridexplore.support.files import is_file
@@ -19,7 +19,7 @@ from gridexplore.support.textfiles import parse_toml, place_in_toml, read_text
 
 
 def load_level(text: str, folder: Path = Path()) -> Level:
-    """Load a named level or a file, with any scalar keys overridden. A file in `folder` wins over a name."""
+    """Load a named level or a file. Options replace its keys. A file in `folder` wins over a name."""
     name, options = (text, {}) if is_file(str(folder / text)) else split_options(text)
     try:
         overrides = lower_keys(options)
@@ -34,15 +34,12 @@ def load_level(text: str, folder: Path = Path()) -> Level:
 
 
 def level_from_table(label: str, table: dict[str, Any]) -> Level:
-    if str(table.get("kind")).lower() == "grid" and isinstance(table.get("map"), str):
-        table = dict(table)
-        if letters := {option: table.pop(option) for option in TILE_OF_OPTION if option in table}:
-            table["map"] = apply_letters(table["map"], letters)
+    """Build a level from keys that are ready to use, such as those in a replay."""
     return Level.build(label, from_table(table))
 
 
 def _find(name: str, folder: Path) -> tuple[Traversable, Path | None]:
-    """The file, and its path if it is the user's."""
+    """The level's file, and also its path unless it is built in."""
     if is_file(str(path := folder / name)):
         return path, path
     if name.lower() in (builtins := builtin_files()):
@@ -60,27 +57,29 @@ def _find(name: str, folder: Path) -> tuple[Traversable, Path | None]:
 
 
 def _load_file(text: str, name: str, file: Traversable, overrides: dict[str, Any]) -> Level:
-    source, imported, suffix = "", None, Path(file.name).suffix.lower()
+    source, form, suffix = "", None, Path(file.name).suffix.lower()
     try:
         source = read_text(file)
         if suffix == ".toml" or re.search(r"(?im)^[ \t]*kind[ \t]*=", source):
-            table = lower_keys(parse_toml(source))
+            table = lower_keys(parse_toml(source)) | overrides
+            if str(table.get("kind")).lower() == "grid" and isinstance(table.get("map"), str):
+                table = read_toml_map(table)
         else:
-            imported = ImportedMap(source)
-            imported = import_map(source, suffix)
-            if not overrides.keys() >= set(imported.needs):
+            form = format_of(source, suffix)
+            table = read_bare_map(source, form, overrides)
+            if form is Format.MOVINGAI and not overrides.keys() >= {"start", "goal"}:
                 raise InputError(
                     f"this map marks no start or goal; give them as {name}:start=ROW/COL,goal=ROW/COL"
                 )
-            table = {"kind": "grid", "map": imported.text}
-        return level_from_table(text, {"name": Path(file.name).stem} | table | overrides)
+        return level_from_table(text, {"name": Path(file.name).stem} | table)
     except FieldError as error:
-        if error.key in overrides:
+        if error.key.partition("[")[0] in overrides:
             raise InputError(f"{text}: {error}") from None
-        if imported is None:
+        if form is None:
             place = place_in_toml(source, error)
         elif error.position:
-            place = imported.place.format(line=error.position[0] + 1, column=error.position[1] + 1)
+            line = "row" if form is Format.LIST else "line"
+            place = f", {line} {error.position[0] + 1}, column {error.position[1] + 1}"
         else:
             place = ""
         raise InputError(f"{name}{place}: {error}") from None

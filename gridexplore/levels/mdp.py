@@ -1,6 +1,7 @@
-"""`kind = "mdp"` and `kind = "linear-mdp"`: any finite MDP, given by its transitions or by its factors."""
+"""`kind = "mdp"` and `kind = "linear-mdp"`: a finite MDP, given by its transitions or by its features."""
 
 from collections import defaultdict
+from itertools import product
 from typing import Annotated
 
 import msgspec
@@ -19,32 +20,41 @@ from gridexplore.world.scene import GraphScene
 class TransitionRow(Schema, frozen=True, kw_only=True, omit_defaults=True):
     state: str = msgspec.field(name="from")
     action: str
-    to: str | None = None  # none ends the episode
+    to: str | None = None  # None ends the episode
     chance: Probability = 1.0
     reward: float = 0.0
     sd: NonNegative = 0.0
 
 
+_Outcomes = dict[str, dict[str, list[TransitionRow]]]  # by state and action
+
+
 class Mdp(Definition, frozen=True, kw_only=True):
     horizon: Annotated[Horizon, doc("Steps in an episode")]
     actions: Annotated[list[str], doc("Their names; every state needs them all")]
+    states: Annotated[list[str] | None, doc("Their names in order; by default those that can be reached")] = (
+        None
+    )
     start: Annotated[str | dict[str, Probability], doc("A state, or a table of states and their chances")]
     transitions: Annotated[
         list[TransitionRow], doc("Each has from, action, and maybe to, chance, reward, sd")
     ]
 
     def build(self) -> Built:
-        starts = {self.start: 1.0} if isinstance(self.start, str) else self.start
+        starts = self._starts
         start_chance = as_distribution("start", list(starts.values()))
-        outcomes = self._outcomes(list(starts))
-        states = _reachable(outcomes, [state for state, chance in starts.items() if chance > 0])
+        outcomes = self._outcomes()
+        reachable = _reachable(outcomes, starts)
+        states = self.states or [state for state in outcomes if state in reachable]
         number = {state: index for index, state in enumerate(states)}
         rows: list[TransitionRow] = []
         pair: list[int] = []
         chance: list[float] = []
-        for index, (state, action) in enumerate((s, a) for s in states for a in self.actions):
+        for index, (state, action) in enumerate(product(states, self.actions)):
             if not (found := outcomes[state].get(action)):
-                raise FieldError("transitions", f"state {state!r} has none for action {action!r}")
+                if state in reachable:
+                    raise FieldError("transitions", f"state {state!r} has none for action {action!r}")
+                found = [TransitionRow(state=state, action=action)]
             what = f"the chances of {action!r} from {state!r}"
             chance += as_distribution("transitions", [row.chance for row in found], what).tolist()
             pair += [index] * len(found)
@@ -61,46 +71,60 @@ class Mdp(Definition, frozen=True, kw_only=True):
             start=[number[state] for state, share in starts.items() if share > 0],
             start_chance=start_chance[start_chance > 0],
         )
+        possible = [row for row in rows if row.state in reachable]
         bounds = RewardBounds.spanning(
-            [row.reward for row in rows if row.to is not None],
-            [row.reward for row in rows if row.to is None],
-            noise=max(row.sd for row in rows),
+            [row.reward for row in possible if row.to is not None],
+            [row.reward for row in possible if row.to is None],
+            noise=max(row.sd for row in possible),
         )
         return Built(World(dynamics, bounds, tuple(self.actions), GraphScene(tuple(states))))
 
-    def _outcomes(self, starts: list[str]) -> dict[str, dict[str, list[TransitionRow]]]:
-        """The possible transitions by state and action, with every name checked."""
-        if not self.actions or len(set(self.actions)) < len(self.actions):
-            raise FieldError("actions", "expected one or more different names")
-        outcomes: dict[str, dict[str, list[TransitionRow]]] = {
-            row.state: defaultdict(list) for row in self.transitions
-        }
+    def reachable(self) -> set[str]:
+        """The states that an episode can get to."""
+        return _reachable(self._outcomes(), self._starts)
+
+    @property
+    def _starts(self) -> dict[str, float]:
+        return {self.start: 1.0} if isinstance(self.start, str) else self.start
+
+    def _outcomes(self) -> _Outcomes:
+        """Check every name, and group the possible transitions by state and action."""
+        for key, names in (("actions", self.actions), ("states", self.states)):
+            if names is not None and not 0 < len(names) == len(set(names)):
+                raise FieldError(key, "expected one or more different names")
+        states = self.states or [row.state for row in self.transitions]
+        limits.refuse_above(limits.OUTCOMES, len(set(states)) * len(self.actions), "states × actions")
+        outcomes: _Outcomes = {state: defaultdict(list) for state in states}
         for index, row in enumerate(self.transitions):
+            if row.state not in outcomes:
+                cause = f"{row.state!r} is not in `states`; {suggest(row.state, outcomes)}"
+                raise FieldError(f"transitions[{index}].from", cause)
             if row.action not in self.actions:
                 cause = f"unknown action {row.action!r}; {suggest(row.action, self.actions)}"
                 raise FieldError(f"transitions[{index}].action", cause)
             if row.to is not None and row.to not in outcomes:
-                cause = (
-                    f"no transition leaves {row.to!r} (omit `to` to end there); {suggest(row.to, outcomes)}"
+                fault = (
+                    f"{row.to!r} is not in `states`" if self.states else f"no transition leaves {row.to!r}"
                 )
+                cause = f"{fault} (omit `to` to end there); {suggest(row.to, outcomes)}"
                 raise FieldError(f"transitions[{index}].to", cause)
             if row.chance > 0:
                 outcomes[row.state][row.action].append(row)
-        for state in starts:
+        for state in self._starts:
             if state not in outcomes:
                 raise FieldError("start", f"unknown state {state!r}; {suggest(state, outcomes)}")
         return outcomes
 
 
-def _reachable(outcomes: dict[str, dict[str, list[TransitionRow]]], starts: list[str]) -> list[str]:
-    """The states that can be reached, in the order of the file."""
-    queue, seen = list(starts), set(starts)
+def _reachable(outcomes: _Outcomes, starts: dict[str, float]) -> set[str]:
+    queue = [state for state, chance in starts.items() if chance > 0]
+    seen = set(queue)
     for state in queue:
         for rows in outcomes[state].values():
             fresh = {row.to for row in rows if row.to is not None} - seen
             seen |= fresh
             queue += fresh
-    return [state for state in outcomes if state in seen]
+    return seen
 
 
 class LinearMdp(Definition, frozen=True, kw_only=True):

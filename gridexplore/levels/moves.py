@@ -16,9 +16,10 @@ _KEY_BIT = 1
 
 
 class Moves(NamedTuple):
-    """States are numbered by inventory and then in reading order, and the end states follow them.
+    """Where each move leads. A move is a state and a direction, and a landing is one result of a move.
 
-    Each move has one landing, or one for every start if it leads back there.
+    Most moves have one landing. A move that leads back to the start has one for every start.
+    States are numbered by inventory and then in reading order, and the end states follow them.
     """
 
     states: int
@@ -35,7 +36,10 @@ class Moves(NamedTuple):
 
 
 class _Board:
-    """The map as one list, with a border of wall. A place is `held * size + cell`; `held` is a set of bits."""
+    """The map as one string, with a border of wall around it. A cell is an index into that string.
+
+    `held` has one bit for the key and one for each coin taken. A place is the number `held * size + cell`.
+    """
 
     def __init__(self, tile_map: TileMap) -> None:
         self.width = len(tile_map.rows[0]) + 2
@@ -45,7 +49,8 @@ class _Board:
         self.text = "".join([border, *(WALL + row + WALL for row in tile_map.rows), border])
         self.size = len(self.text)
         self.starts, self.coins, self.goals = map(self._cells, (Role.START, Role.COIN, Role.GOAL))
-        self.floor = {char for char, tile in self._tiles.items() if tile.role in (Role.FLOOR, Role.START)}
+        plain = (Tile(Role.FLOOR), Tile(Role.START))
+        self.floor = {char for char, tile in self._tiles.items() if tile in plain}
         self._item_number = dict.fromkeys(self._cells(Role.KEY), 0)
         self._item_number |= {cell: number for number, cell in enumerate(self.coins, 1)}
 
@@ -59,23 +64,22 @@ class _Board:
     def enter(self, held: int, cell: int) -> tuple[list[int], float] | None:
         """The places that stepping onto a cell may lead to and its reward, or None if it is blocked.
 
-        The place of an end state is its cell, negated.
+        An end state's place is minus its cell.
         """
         tile = self._tiles[self.text[cell]]
         if tile.role is Role.WALL or (tile.role is Role.DOOR and not held & _KEY_BIT):
             return None
         if tile.ends:
             return [-cell], tile.reward
-        if tile.to_start:
-            return [held * self.size + start for start in self.starts], tile.reward
         bit = _KEY_BIT << self._item_number[cell] if cell in self._item_number else 0
-        return [(held | bit) * self.size + cell], 0.0 if held & bit else tile.reward
+        cells = self.starts if tile.to_start else [cell]
+        return [(held | bit) * self.size + each for each in cells], 0.0 if held & bit else tile.reward
 
 
 class _Search(NamedTuple):
-    places: list[int]  # in the order found, end states included
-    landing: list[int]  # for each move from each of the others in turn, indices into `places`
-    events: list[tuple[int, int, float]]  # (move, landings, reward) wherever that is more than a plain step
+    places: list[int]  # in the order in which they were found, end states included
+    landing: list[int]  # indices into `places`, for each move from each place that is not an end state
+    events: list[tuple[int, int, float]]  # (move, landings, reward) of the moves onto a special tile
 
 
 def find_moves(tile_map: TileMap) -> Moves:
@@ -86,6 +90,7 @@ def find_moves(tile_map: TileMap) -> Moves:
 
 
 def _search(board: _Board) -> _Search:
+    """Breadth-first search from the starts."""
     places, landing, events = search = _Search(list(board.starts), [], [])
     index = {place: found for found, place in enumerate(places)}
     text, floor, offsets, move = board.text, board.floor, board.offsets, 0
@@ -114,7 +119,8 @@ def _search(board: _Board) -> _Search:
 
 
 def _number(board: _Board, search: _Search) -> Moves:
-    places = np.array(search.places, object)  # many coins make for more than 64 bits
+    """Give the places their state numbers, and put the moves in arrays."""
+    places = np.array(search.places, object)  # with many coins, a place needs more than 64 bits
     is_end, held, cell = places < 0, abs(places) // board.size, (abs(places) % board.size).astype(np.int64)
     inventories = {bits: index for index, bits in enumerate(sorted(set(held)))}
     inventory = np.array([inventories[bits] for bits in held])

@@ -1,4 +1,4 @@
-"""`kind = "sea-chart"`: bsuite's Deep Sea (Osband et al. 2020) with each cell's actions spelt out."""
+"""`kind = "sea-chart"`: bsuite's Deep Sea (Osband et al. 2020) with each cell's actions written out."""
 
 from typing import Annotated
 

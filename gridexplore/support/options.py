@@ -82,7 +82,7 @@ def convert(table: Mapping[str, Any], schema: type[S]) -> S:
 def without_version(table: dict[str, Any]) -> dict[str, Any]:
     """Check and remove the `version` key of a level or suite. Version 1 is the only one."""
     keys = lower_keys(table)
-    if (version := keys.pop("version", 1)) != 1:
+    if (version := keys.pop("version", 1)) not in (1, "1"):
         raise FieldError("version", f"this release reads version 1, not {version!r}; upgrade gridexplore")
     return keys
 

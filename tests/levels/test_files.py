@@ -1,6 +1,7 @@
 """Files as people really save them give the clean file's result, or a message that names the cause."""
 
 import json
+import zipfile
 
 import pytest
 
@@ -16,8 +17,8 @@ def rows_of(text):
     return [row.upper() for row in gridexplore.load(text).world.scene.rows]
 
 
-def cells(delimiter, before=""):
-    return "".join(before + delimiter.join(row.replace(".", " ")) + "\r\n" for row in ROWS).replace(" ", "")
+def cells(delimiter):
+    return "".join(delimiter.join(row.replace(".", " ")) + "\r\n" for row in ROWS).replace(" ", "")
 
 
 @pytest.mark.parametrize("suffix", ["txt", "toml"])
@@ -47,7 +48,18 @@ def test_ordinary_habits_change_nothing(write, suffix, change):
         ("list.json", json.dumps([list(row) for row in ROWS], indent=2), ""),
         ("list.py", "desc = [\n" + "".join(f"    {row!r},  # a row\n" for row in ROWS) + "]\n", ""),
         ("sheet.csv", cells(","), ""),
-        ("sheet.csv", "\ufeff;;;;;\r\n" + cells(";", before=";") + ";;;;;\r\n", ""),
+        (
+            "sheet.csv",
+            "\ufeff;;;;;\r\n" + "".join(f";{';'.join(row)};\r\n" for row in ROWS) + ";;;;;\r\n",
+            "",
+        ),
+        ("list.py", f"# A maze\n\n# of mine\nmaze = {ROWS}", ""),
+        ("list.py", str([list(row.replace(".", " ")) for row in ROWS]), ""),
+        ("sized.txt", "3 5\n" + MAP, ""),
+        ("spaced.txt", "\n".join("  ".join(row) for row in ROWS), ":spaced=true"),
+        ("spaced.toml", TOML.replace(MAP, "\n".join(" ".join(row) for row in ROWS)), ":spaced=true"),
+        ("spaced.json", json.dumps([" ".join(row) for row in ROWS]), ":spaced=true"),
+        ("own.txt", "S..1.\n.H...\n..7.G", ":wall=[1,7]"),
         ("sheet.csv", "sep=;\n" + cells(";"), ""),
         ("sheet.tsv", cells("\t"), ""),
         ("sheet.txt", "\n".join("\t".join(row) for row in ROWS), ""),
@@ -69,6 +81,15 @@ def test_other_formats_give_the_same_map(write, name, text, options):
 )
 def test_movingai_letters_have_their_own_meanings(write, header):
     assert rows_of(write("city.map", header + ".GS.\n@TOW\n") + ":start=0/0,goal=0/3") == ["S..G", "####"]
+
+
+@pytest.mark.parametrize("name", ["maze.xlsx", "renamed.csv"])
+def test_a_workbook_is_named_as_one(cli, name):
+    with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED) as workbook:
+        workbook.writestr("xl/workbook.xml", "<workbook/>")
+    done = cli("solve", name)
+    assert done.status == 2
+    assert "a spreadsheet" in done.err and "save it as CSV" in done.err
 
 
 def test_an_existing_file_wins_over_a_name(write):
@@ -104,7 +125,20 @@ def test_solve_shows_the_horizon_and_slip_that_it_used(write, cli):
         ("a.toml", TOML, ":horizen=9", "did you mean 'horizon'?"),
         ("a.toml", TOML, ":slip=0.1,slip=0.2", "given twice"),
         ("a.toml", TOML, ":slip", "options are written"),
-        ("a.txt", MAP.encode("utf-16"), "", "not UTF-8"),
+        ("a.toml", TOML.replace("= 0.0", "=\xa00.0"), "", "line 2 has a no-break space"),
+        ("a.toml", TOML.replace('"grid"', "“grid”"), "", "line 1 has a left double quotation mark"),
+        ("a.txt", MAP.encode("utf-16"), "", "this is UTF-16"),
+        ("a.txt", MAP.encode("utf-32"), "", "this is UTF-32"),
+        pytest.param(
+            "a.txt", MAP.encode("utf-16-le"), "", "binary file or UTF-16", id="UTF-16 without a mark"
+        ),
+        ("a.toml", (TOML + "# café").encode("latin-1"), "", "line 8 is not UTF-8"),
+        ("a.txt", "{\\rtf1\\ansi S.G}", "", "rich text (RTF)"),
+        ("a.pdf", "%PDF-1.7", "", "a PDF document"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", "", "a spreadsheet"),
+        ("a.docx", b"PK\x03\x04", "", "an office document"),
+        ("a.png", b"\x89PNG\r\n", "", "an image"),
+        ("a.replay", b"PK\x03\x04", "", "open it with gridexplore replay"),
         ("a.txt", "", "", "is empty"),
         ("a.txt", "S . .\n. . G", "", "spaces between all the tiles"),
         ("a.txt", '["S..",\n"..."  # a note\n".G."]', "", "need commas"),

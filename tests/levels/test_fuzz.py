@@ -25,6 +25,8 @@ TABLES += [gridexplore.load(name).table() for name in ("river-swim", "deep-sea:s
 TABLES += [gridexplore.load(name).table() for name in ("linear-mdp:states=6", "linear-contexts:contexts=2")]
 SOURCES = [file.read_text("utf-8") for file in builtin_files().values()]
 SOURCES += ["type octile\nheight 2\nwidth 2\nmap\n..\n.@\n", '["S.", ".G"]', "S,.\n.,G\n", "S.\n.G\n"]
+SOURCES += ["S,,\n,,G\n,,\n", "2 3\nS . .\n# . G\n", "[['S', ' '], [' ', 'G']]", "   \nS G\n###\n"]
+OPTIONS = ["", ":start=0/0,goal=0/1", ":spaced=true", ":floor= ,spaced=false"]
 SUITES = [file.read_text("utf-8") for file in builtin_files("suites").values()]
 
 scalars = (
@@ -56,17 +58,21 @@ def check_sound(level):
     assert np.isfinite(level.solution.optimal_value())
 
 
-@given(damaged(SOURCES) | st.text(max_size=30), st.sampled_from(["toml", "txt", "csv", "map"]), st.booleans())
-def test_fuzz_level_files(text, suffix, with_places):
+@given(
+    damaged(SOURCES) | st.text(max_size=30),
+    st.sampled_from(["toml", "txt", "csv", "map"]),
+    st.sampled_from(OPTIONS),
+)
+def test_fuzz_level_files(text, suffix, options):
     Path(f"level.{suffix}").write_bytes(text.encode(errors="replace"))
     with contextlib.suppress(InputError):
-        check_sound(gridexplore.load(f"level.{suffix}" + ":start=0/0,goal=0/1" * with_places))
+        check_sound(gridexplore.load(f"level.{suffix}{options}"))
 
 
 @given(st.sampled_from(TABLES), st.data(), values)
 def test_fuzz_level_keys(table, data, value):
     key = data.draw(
-        st.sampled_from([*table, "sd", "payouts", "reward_range", "order", "chances", "wall", "start"])
+        st.sampled_from([*table, "sd", "payouts", "reward_range", "order", "chances", "states", "start"])
     )
     with contextlib.suppress(InputError):
         check_sound(level_from_table("fuzzed", table | {key: value}))

@@ -78,6 +78,25 @@ def test_linear_levels_are_linear_in_their_features():
         assert features @ np.linalg.lstsq(features, means)[0] == pytest.approx(means)
 
 
+@pytest.mark.parametrize("third", [0.333, 0.333333, 0.3336])
+def test_chances_that_nearly_add_up_are_rescaled(third):
+    rows = [ROW | {"chance": third, "reward": reward} for reward in (0, 1, 2)]
+    assert level_from_table("m", MDP | {"transitions": rows}).solution.optimal_value() == pytest.approx(1)
+    contexts = {"kind": "contextual-bandit", "means": [[0], [0.5], [1]], "chances": [third] * 3}
+    assert level_from_table("c", contexts).solution.optimal_value() == pytest.approx(0.5)
+
+
+def test_an_option_may_be_a_list():
+    assert gridexplore.solve("two-arms:means=[0.1,0.25,0.2]").optimal_value() == 0.25
+
+
+def test_an_mdp_that_lists_its_states_keeps_them_all_in_that_order():
+    rows = [ROW | {"reward": 1}, {"from": "b", "action": "go", "reward": 7}]
+    level = level_from_table("m", MDP | {"states": ["c", "b", "a"], "transitions": rows})
+    assert level.solution.state_values(0).tolist() == [0, 7, 1]
+    assert (level.reachable_states, level.world.problem(1).reward_range) == (1, (1, 1))
+
+
 def test_an_mdp_drops_states_that_cannot_be_reached():
     rows = [
         ROW | {"to": "a", "reward": 1, "chance": 0.5},
@@ -103,6 +122,9 @@ def test_an_mdp_drops_states_that_cannot_be_reached():
         ({"kind": "contextual-bandit", "means": [[0], [1]], "chances": [0.5, 0.6]}, "add up to 1.1"),
         ({"kind": "linear-bandit", "features": [[1, 0]], "weights": [1]}, "one for each feature"),
         (MDP | {"transitions": [ROW | {"chance": 0.9}]}, "add up to 0.9"),
+        (MDP | {"transitions": [ROW | {"chance": 0.998}]}, "add up to 0.998"),
+        (MDP | {"states": ["b"], "transitions": [ROW]}, "'a' is not in `states`"),
+        (MDP | {"states": ["a", "a"], "transitions": [ROW]}, "different names"),
         (MDP | {"transitions": [ROW | {"to": "aa"}]}, "did you mean 'a'"),
         (MDP | {"actions": ["go", "stay"], "transitions": [ROW]}, "none for action 'stay'"),
     ],

@@ -1,1 +1,1 @@
-"""Kinds of level that draw themselves from a seed."""
+"""Kinds of level that are generated at random from a seed."""

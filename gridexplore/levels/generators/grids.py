@@ -41,7 +41,7 @@ class Maze(RandomGrid, frozen=True, kw_only=True):
         cells[::2, ::2] = "."
         for (row, column), (next_row, next_column) in _spanning_tree(junctions, rng):
             cells[row + next_row, column + next_column] = "."
-        # An even size leaves a rim of wall, through which the goal needs a way.
+        # With an even size the last row and column are wall, so open a way through them to the goal.
         cells[2 * junctions - 2, 2 * junctions - 2 :] = "."
         if not self.decoy:
             return self._grid(cells)
@@ -102,7 +102,7 @@ def _spanning_tree(size: int, rng: np.random.Generator) -> list[tuple[tuple[int,
 
 
 def _spot_for_decoy(cells: Chars) -> tuple[int, int]:
-    """The wall beside the corridor that is the fewest steps from the start, so that no way is blocked."""
+    """The wall cell that is the fewest steps from the start. A decoy there blocks no corridor."""
     size = len(cells)
     queue = [(0, 0)]
     for cell in queue:

@@ -12,9 +12,10 @@ from gridexplore.support.options import doc
 
 
 class LowRank(Generated, frozen=True, kw_only=True):
-    """A ladder of zones, one to a feature. Feature i leads to a random state of zone i, and the last pays.
+    """The states are split into zones, one for each feature. Feature i leads to a random state of zone i.
 
-    In each state one random action mostly climbs a zone, and the others fall back to a random lower one.
+    Only the last feature pays. In each state, one random action usually leads to the next zone, and the
+    others to a random earlier one.
     """
 
     states: Annotated[int, Meta(ge=2, le=600, description="Shared out among the zones")] = 120
