@@ -1,7 +1,7 @@
 """Play, pause, step and rewind, for a live race or a replay.
 
 All the work is done on a thread of its own, so that the keys always answer. Only that thread changes a
-Playback. The screen reads its `status`, and calls its commands, which are queued for the thread.
+Playback's fields. The screen reads its `status`, and calls its commands, which are queued for the thread.
 """
 
 import functools
@@ -91,6 +91,7 @@ class Playback:
         """Stop, and wait this long for the thread. The recording is saved even if the thread is still busy."""
         self._closing.set()
         self.send(lambda: None)
+        self._close_race()  # the thread may be waiting for a user's agent that will never answer
         if self.thread.is_alive():
             self.thread.join(seconds)
         if self._source and self._source.saver:
@@ -198,11 +199,21 @@ class Playback:
 
     def _work(self, open_source: Callable[[], Source]) -> None:
         try:
-            self._open(open_source)
+            self._source = open_source()
+            if not self._closing.is_set():  # `close` may have come before there was a race to close
+                self._show_start(self._source)
+                self._run_jobs()
         except Exception as error:
             if not self._closing.is_set():
                 self.status = self.status._replace(error=error)
-            return
+        finally:
+            self._close_race()
+
+    def _close_race(self) -> None:
+        if self._race:
+            self._race.close()
+
+    def _run_jobs(self) -> None:
         while not self._closing.is_set():
             self._publish()
             try:
@@ -214,12 +225,11 @@ class Playback:
             except Exception as error:
                 self._error = error
 
-    def _open(self, open_source: Callable[[], Source]) -> None:
-        self._source = open_source()
-        for warning in self._source.warnings:
+    def _show_start(self, source: Source) -> None:
+        for warning in source.warnings:
             self.messages.put(warning)
         _exempt_from_collection()
-        self._ticks_per_episode = self._source.level.world.horizon
+        self._ticks_per_episode = source.level.world.horizon
         self._show_latest() if self._race else self._seek(0)
         self._moved_at = time.monotonic()
 

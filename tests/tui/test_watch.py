@@ -146,6 +146,27 @@ async def test_a_race_waits_for_the_one_before_without_blocking_the_keys(watch, 
     assert overlaps == [False]
 
 
+async def test_a_restart_gets_past_an_agent_that_hangs_while_it_is_built(drive, write):
+    write(
+        "a.py",
+        """
+import pathlib, time
+class A:
+    def __init__(self, problem, rng):
+        if not pathlib.Path("hung").exists():
+            pathlib.Path("hung").touch()
+            time.sleep(600)
+    def act(self, step, state): return 0
+    def learn(self, *transition): pass
+""",
+    )
+    async with drive(lambda: WatchScreen(Lineup(gridexplore.load("two-arms"), ["a.py::A"]))) as app:
+        await app.until(Path("hung").exists)
+        await app.press("d")
+        await app.until(lambda: app.screen.seed == 1 and steps(app))
+        assert app.app.failure is None
+
+
 async def test_objects_and_code_labels_survive_the_form_and_a_restart(drive):
     class Left:
         def __init__(self, problem, rng, arm=0):
