@@ -21,4 +21,4 @@ def shorten(text: str, width: int) -> str:
 def number_table(name_width: int, number_widths: Sequence[int]) -> Table:
     """An empty table of names and numbers. Its widths are fixed, so that columns stay put as numbers change."""
     numbers = (Column(width=width, justify="right", no_wrap=True) for width in number_widths)
-    return Table.grid(Column(width=name_width, overflow="fold"), *numbers)
+    return Table.grid(Column(width=name_width, no_wrap=True), *numbers)

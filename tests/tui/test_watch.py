@@ -1,6 +1,7 @@
 import contextlib
 import math
 import re
+import threading
 from pathlib import Path
 
 import numpy as np

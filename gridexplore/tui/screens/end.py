@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from rich.style import Style
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
@@ -22,7 +22,6 @@ from gridexplore.tui.library import star_total, stars
 from gridexplore.tui.screens.base import AppScreen, footer
 from gridexplore.tui.screens.replay import ReplayScreen
 from gridexplore.tui.screens.watch import WatchScreen
-from gridexplore.tui.styles import styles_of
 from gridexplore.tui.text import number_table, plain, shorten
 from gridexplore.tui.view import view_of
 from gridexplore.tui.widgets.bars import TitleBar
@@ -68,7 +67,7 @@ class EndScreen(AppScreen):
             with VerticalScroll(id="side"):
                 yield Static(id="verdict")
                 yield Static(id="ranking")
-                yield Static(plain(self._long_run_note(), "$text-muted"))
+                yield Static(plain(self._long_run_note(), "$text-muted"), id="long-run")
         yield Static(plain(self.lesson.moral if self.lesson else ""), id="moral")
         yield footer()
 
@@ -106,24 +105,21 @@ class EndScreen(AppScreen):
         if self._waiting:
             self.app.in_background(partial(self.attempt.rival, self._waiting.pop(0)), self._rank, self)
 
-    def _ranking(self) -> Table:
-        table, faint = number_table(16, [7, 7, 9]), Style(color=styles_of(self.app).faint.color)
-        table.add_row("", "regret", "reward", "long run" if self.lesson else "", style=faint)
+    def _ranking(self) -> Group:
+        """Each row is a table of its own, so that an agent's options can run across the columns below it."""
+        rows: list[RenderableType] = [_row(["", "regret", "reward", "long run" * bool(self.lesson)], "dim")]
         for label, regret, reward, long_run in self.standings:
             place = 1 + sum(other.regret < regret - 1e-9 for other in self.standings)
             name, _, options = label.partition(":")
-            table.add_row(
-                Text(f"{place} {shorten(name, 14)}"),
+            numbers = (
                 short_number(regret),
                 short_number(reward),
                 "" if long_run is None else short_number(long_run),
-                style="bold reverse" if label == PLAYER else "",
             )
-            for option in filter(None, options.split(",")):
-                table.add_row(Text(f"  {option}"), style=faint)
-        for label in self._waiting:
-            table.add_row(Text(f"  {label.partition(':')[0]} …"), style=faint)
-        return table
+            rows.append(_row([f"{place} {shorten(name, 13)}", *numbers], "bold reverse" * (label == PLAYER)))
+            if options:
+                rows.append(Text(f"  {options}", "dim"))
+        return Group(*rows, *(Text(f"  {label.partition(':')[0]} …", "dim") for label in self._waiting))
 
     def _long_run_note(self) -> str:
         if not self.lesson:
@@ -165,3 +161,9 @@ class EndScreen(AppScreen):
 
     def action_race(self) -> None:
         self.app.push_screen(WatchScreen(self.attempt.race))
+
+
+def _row(cells: list[str], style: str) -> Table:
+    table = number_table(15, [7, 7, 9])
+    table.add_row(*map(Text, cells), style=style)
+    return table
