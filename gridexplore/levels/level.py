@@ -11,11 +11,10 @@ import tomli_w
 from msgspec.structs import replace
 
 from gridexplore.levels.grid import Grid
-from gridexplore.levels.importers.spacing import wide_cells
 from gridexplore.levels.kind import Definition, Generated, Kind
 from gridexplore.levels.kinds import to_table
 from gridexplore.levels.mdp import Mdp
-from gridexplore.levels.tiles import complete_rules, trim
+from gridexplore.levels.tiles import complete_rules
 from gridexplore.support.labels import join_options, split_options
 from gridexplore.support.seeding import label_stream
 from gridexplore.world.model import World
@@ -146,7 +145,4 @@ class Level:
         return to_table(replace(grid, horizon=self._problem.horizon, tiles=tiles))
 
     def to_toml(self) -> str:
-        table = self.table()
-        if isinstance(self.definition, Grid) and wide_cells(trim(self.definition.map).rows):
-            table["spaced"] = False  # or the file would be refused as ambiguous
-        return tomli_w.dumps(table, multiline_strings=True)
+        return tomli_w.dumps(self.table(), multiline_strings=True)

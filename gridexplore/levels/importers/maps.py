@@ -20,11 +20,14 @@ from gridexplore.levels.tiles import FLOOR, MapRows, trim
 
 # These say how to read the map. They are used up here, so no export or replay holds them.
 _MAP_OPTIONS = (*TILE_OF_OPTION, "spaced")
+_KEYS_OF_AN_EXPORT = {"name", "horizon", "slip", "step_reward", "tv"}
 
 
 def read_toml_map(table: dict[str, Any]) -> dict[str, Any]:
-    """A grid's table with its map options applied. Any character may be floor, as `[tiles]` can say otherwise."""
+    """A TOML grid's table, with its map options applied. Unlike a bare map, it may mix kinds of floor."""
     keys = _without_map_options(table)
+    if keys == table and keys.keys() >= _KEYS_OF_AN_EXPORT:  # its map has been read once already
+        return keys
     drawn = _one_char_a_cell(trim(table["map"]), table)
     return keys if keys == table else keys | {"map": _legend(table, drawn).apply(drawn).text()}
 

@@ -27,26 +27,23 @@ def read_spaced(drawn: MapRows) -> MapRows:
 
 
 def refuse_wide_cells(drawn: MapRows, *, bare: bool) -> None:
-    if cause := wide_cells(drawn.rows, bare=bare):
-        raise FieldError("map", cause, (drawn.top, drawn.left + 1))
-
-
-def wide_cells(rows: list[str], *, bare: bool = False) -> str | None:
-    """Why a map seems to take more than one character for each cell, if it does.
+    """Refuse a map that seems to take more than one character for each cell.
 
     A `bare` map is a text file that may have been made for another program, so less evidence is enough.
     """
-    if _is_spaced(rows, bare):
-        return (
+    if _is_spaced(drawn.rows, bare):
+        cause = (
             "there are spaces between all the tiles, and a space is floor; "
             "give spaced=true if they only separate the cells, or spaced=false if they are floor"
         )
-    if _has_pairs(rows, bare):
-        return (
-            f"each cell seems to be two characters wide, as in {rows[0][:2]!r}; "
+    elif _has_pairs(drawn.rows, bare):
+        cause = (
+            f"each cell seems to be two characters wide, as in {drawn.rows[0][:2]!r}; "
             "write one character for each cell, or give spaced=false to read each character as a cell"
         )
-    return None
+    else:
+        return
+    raise FieldError("map", cause, (drawn.top, drawn.left + 1))
 
 
 def _is_spaced(rows: list[str], bare: bool) -> bool:
