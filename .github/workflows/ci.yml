@@ -10,7 +10,12 @@ permissions:
 
 jobs:
   check:
-    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -18,3 +23,7 @@ jobs:
           python-version: "3.11"
           cache: pip
       - run: bash .ci/run
+        shell: bash
+        env:
+          # pip prefers torch's "+cpu" build from here. On Linux, the usual one brings several GB of CUDA.
+          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
