@@ -19,19 +19,17 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 force_option = click.option("--force", is_flag=True, help="Replace files that exist.")
+record_option = click.option("--record", type=FILE, help="Save a replay in this file.")
 
 
-def _refuse_other_formats(
-    _context: click.Context, _option: click.Parameter, path: Path | None
-) -> Path | None:
+def check_record(path: Path | None, force: bool) -> None:
+    """Refuse a --record file that exists, or whose name promises another format."""
+    from gridexplore.support.files import refuse_to_overwrite
+
+    if path and not force:
+        refuse_to_overwrite(path)
     if path and path.suffix.lower() in (".csv", ".gif", ".html", ".json", ".mp4", ".png"):
         raise InputError(f"{path}: --record writes a replay; name it {path.with_suffix('.replay')}")
-    return path
-
-
-record_option = click.option(
-    "--record", type=FILE, callback=_refuse_other_formats, help="Save a replay in this file."
-)
 
 
 def _inherit_device(context: click.Context, _option: click.Parameter, device: str | None) -> str | None:

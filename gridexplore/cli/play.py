@@ -27,11 +27,9 @@ def command(
     """Play a level yourself, and be ranked against the agents."""
     from gridexplore import api
     from gridexplore.game.challenge import Challenge
-    from gridexplore.support.files import refuse_to_overwrite
 
     challenge = Challenge.free_play(api.load(level), episodes, seed, fog)
-    if record and not force:
-        refuse_to_overwrite(record)
+    common.check_record(record, force)
     common.require_terminal()
 
     from gridexplore.tui.app import launch

@@ -20,7 +20,10 @@ def command(file: Path, as_csv: bool, number: int | None, gif: Path | None, forc
     import dataclasses
 
     from gridexplore.recording.file import read_replay
+    from gridexplore.support.files import refuse_to_overwrite
 
+    if gif and not force:
+        refuse_to_overwrite(gif)
     if gif and gif.suffix.lower() != ".gif":
         raise InputError(f"{gif}: --gif writes a GIF, so the name must end in .gif")
     recorded = replay = read_replay(file)

@@ -30,14 +30,12 @@ def command(
     from gridexplore import api
     from gridexplore.runs.lineup import Lineup
     from gridexplore.support.device_choice import requested_device
-    from gridexplore.support.files import refuse_to_overwrite
 
     loaded = api.load(level)
     lineup = Lineup(
         loaded.shuffling() if shuffle else loaded, agents, episodes, seed, requested_device(device)
     )
-    if record and not force:
-        refuse_to_overwrite(record)
+    common.check_record(record, force)
     lineup.choices()  # so that a fault is reported before the app starts
     common.require_terminal()
 

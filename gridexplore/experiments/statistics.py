@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
 
 
 def mean_and_margin(samples: Floats) -> tuple[Floats, Floats]:
-    """Over the first axis."""
+    """The mean over the first axis, and half the width of its 95% interval."""
     from scipy.special import stdtrit  # scipy.stats would take a second to load
 
     count, mean = len(samples), samples.mean(axis=0)

@@ -106,7 +106,7 @@ def write_replay(replay: Replay, file: BinaryIO) -> None:
             _FORMAT,
             _VERSION,
             encodable(level.label),
-            level.table(),
+            _stored_table(level),
             replay.episodes,
             replay.seed,
             runs,
@@ -163,9 +163,16 @@ def is_recording_of(path: Path, level: Level, agent: str, episodes: int, seed: i
             header = _read_header(archive)
     except _READ_ERRORS:
         return False
-    same_level = header.level == msgspec.json.decode(msgspec.json.encode(level.table()))
+    same_level = header.level == msgspec.json.decode(msgspec.json.encode(_stored_table(level)))
     found = header.runs[0].agent, header.episodes, header.seed, bool(header.labels)
     return same_level and found == (encodable(agent), episodes, seed, bool(level.labels))
+
+
+def _stored_table(level: Level) -> dict[str, Any]:
+    """A level may be named after a file whose name is not UTF-8."""
+    return {
+        key: encodable(value) if isinstance(value, str) else value for key, value in level.table().items()
+    }
 
 
 def _read_header(archive: zipfile.ZipFile) -> Header:

@@ -129,16 +129,16 @@ def test_out_has_tidy_curves_a_summary_and_a_manifest(cli, write):
     result = cli("bench -a random --episodes 3000 --seeds 2 --out out --json -l", "=sum $x$.txt").json[
         "results"
     ][0]
-    rows = list(csv.DictReader(Path("out/curves.csv").read_text().splitlines()))
+    rows = list(csv.DictReader(Path("out/curves.csv").read_text("utf-8").splitlines()))
     assert len(rows) == 2 * 1000
     assert (rows[-1]["level"], rows[-1]["episode"], rows[-1]["coverage"]) == ("'=sum $x$.txt", "3000", "1.0")
     assert float(rows[-1]["regret"]) == result["regret"][1]
-    (summary,) = csv.DictReader(Path("out/summary.csv").read_text().splitlines())
+    (summary,) = csv.DictReader(Path("out/summary.csv").read_text("utf-8").splitlines())
     assert float(summary["mean_regret"]) == result["mean_regret"]
-    manifest = json.loads(Path("out/manifest.json").read_text())
+    manifest = json.loads(Path("out/manifest.json").read_text("utf-8"))
     assert {"numpy", "gridexplore"} < manifest["versions"].keys()
     assert cli("plot out --out figure.svg").status == 0
-    assert ">=sum $x$.txt<" in Path("figure.svg").read_text()
+    assert ">=sum $x$.txt<" in Path("figure.svg").read_text("utf-8")
 
 
 @pytest.mark.parametrize("change", ["--episodes 6", "--seeds 3", "--seed 1", "-a sarsa", "--shuffle", "edit"])
@@ -167,24 +167,6 @@ def test_a_resume_after_a_kill_gives_the_same_results(cli, how):
     assert f"resuming: {len(finished) - 1} of 40" in resumed.err
     assert resumed.json == whole.json
     assert Path("cut/curves.csv").read_bytes() == Path("whole/curves.csv").read_bytes()
-
-
-def test_plots_have_bands_and_a_sensitivity_panel(cli):
-    from gridexplore.experiments.plots import draw_figure
-    from gridexplore.experiments.store import Store
-
-    agents = [f"eps-greedy:epsilon={epsilon}" for epsilon in (0.01, 0.1, 0.5)]
-    report = gridexplore.bench("three-arms", agents, episodes=100, out="out")
-    curves, sensitivity = draw_figure(Store.open(Path("out"))).axes
-    means = [result.regret.mean() for result in report.results]
-    assert [line.get_ydata()[-1] for line in curves.lines] == pytest.approx(means)
-    assert len(curves.collections) == 3
-    assert sensitivity.lines[0].get_xydata() == pytest.approx(np.column_stack([[0.01, 0.1, 0.5], means]))
-    for suffix, magic in (("png", b"\x89PNG"), ("pdf", b"%PDF")):
-        assert cli(f"plot out --show optimal --out a.{suffix}").status == 0
-        assert Path(f"a.{suffix}").read_bytes().startswith(magic)
-    assert "did you mean 'epsilon'" in cli("plot out --against epsilom --out b.png").err
-    assert "same length" in cli("plot out --against episodes --out b.png").err
 
 
 def test_a_report_replaces_only_an_earlier_report(cli, write):

@@ -1,4 +1,4 @@
-"""Files as the first release wrote them. They must open whole in every later one, so never regenerate them."""
+"""A file of each stored version. They must open whole in every later release, so never regenerate them."""
 
 import shutil
 from pathlib import Path
@@ -48,6 +48,24 @@ def test_results(cli):
     (outcome,) = Store.open(HERE / "version-1-results").load(0)
     assert outcome.figures.regret == outcome.curve[-1, 0] == pytest.approx(1.62071024)
     assert cli("plot --out old.png", HERE / "version-1-results").status == 0
+
+
+def test_results_of_version_2_and_the_runs_that_they_set_aside(cli):
+    folder = HERE / "version-2-results"
+    (now,), (before,) = Store.open(folder).load(0), Store.open(folder / "earlier/1").load(0)
+    assert now.figures.regret == before.figures.regret == pytest.approx(2.98, abs=0.005)
+    assert Store.open(folder / "earlier/1").is_current_replay(0, 0, next(folder.glob("earlier/1/replays/*")))
+    assert cli("plot --out old.png", folder).status == 0
+
+
+def test_a_bench_into_version_1_results_sets_them_aside_whole(cli):
+    shutil.copytree(HERE / "version-1-results", "out")
+    shutil.copy(HERE / "version-1-level.toml", ".")
+    assert (
+        cli("bench -l version-1-level.toml -a ucb-vi --episodes 3 --seed 2 --seeds 1 --out out").status == 0
+    )
+    for name in ("manifest.json", "summary.csv", "curves.csv", "runs/0-2-1.npz"):
+        assert Path("out/earlier/1", name).read_bytes() == (HERE / "version-1-results" / name).read_bytes()
 
 
 def test_score(tmp_path):
