@@ -131,7 +131,7 @@ def _run_live(bench: "Bench", jobs: int | None, scheduler: str | None) -> "Repor
     from gridexplore.tui.screens.bench import BenchJob, BenchScreen
 
     job = BenchJob(bench, jobs, scheduler)
-    launch(lambda: BenchScreen(job))
+    launch(lambda: BenchScreen(job), common.given_device())
     if job.error:
         raise job.error
     if job.report is None:

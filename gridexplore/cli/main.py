@@ -53,9 +53,12 @@ def cli(context: click.Context, device: str | None) -> None:
     """
     if context.invoked_subcommand is None:
         require_terminal()
+        from gridexplore.agents.deep.devices import check_device
+        from gridexplore.support.device_choice import requested_device
         from gridexplore.tui.app import launch
         from gridexplore.tui.screens.home import HomeScreen
 
+        check_device(requested_device(device))
         launch(HomeScreen, device)
 
 

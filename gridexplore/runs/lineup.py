@@ -1,4 +1,4 @@
-"""Who is to race, and where."""
+"""The settings of a race: its level, agents, episodes, seed and device."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Lineup:
     level: Level
-    agents: Sequence[str] = ()  # none for the usual first choice
+    agents: Sequence[str] = ()  # if empty, the first of the level's usual agents
     episodes: int = 1000
     seed: int = 0
     device: str = field(default_factory=requested_device)
@@ -24,7 +24,7 @@ class Lineup:
 
     def choices(self) -> list["AgentChoice"]:
         """The agents, checked against the level. This loads Numba."""
-        from gridexplore.agents.deep.devices import resolve_device
+        from gridexplore.agents.deep.devices import check_device
         from gridexplore.agents.registry import choose_agent, usual_agents
 
         if len(self.agents) > limits.RACERS:
@@ -37,6 +37,5 @@ class Lineup:
         ]
         for choice in choices:
             choice.require_fit(problem, self.level.label)
-        if self.device not in ("auto", "cpu"):
-            resolve_device(self.device)
+        check_device(self.device)
         return choices

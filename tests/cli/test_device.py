@@ -31,6 +31,11 @@ def test_the_nearest_choice_of_device_wins(cli, monkeypatch, command, variable, 
     assert done.err.startswith("error: device mps")
 
 
+def test_the_home_screen_does_not_open_on_a_missing_device(cli, monkeypatch):
+    monkeypatch.setattr(common, "on_terminal", lambda: True)
+    assert cli("--device cuda").err.startswith("error: device cuda")
+
+
 @pytest.mark.parametrize("call", [gridexplore.run, gridexplore.bench])
 def test_python_takes_the_variable_by_default(monkeypatch, call):
     monkeypatch.setenv("GRIDEXPLORE_DEVICE", "mps")

@@ -25,6 +25,12 @@ def torch_is_installed() -> bool:
         return False
 
 
+def check_device(name: str) -> None:
+    """Refuse a GPU that was asked for and cannot be used. "auto" and "cpu" pass without loading PyTorch."""
+    if name not in ("auto", "cpu"):
+        choose_device(name)
+
+
 def resolve_device(name: str) -> str:
     """The name of the device that `choose_device` takes."""
     return choose_device(name).name

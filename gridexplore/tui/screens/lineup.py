@@ -70,7 +70,9 @@ class LineupScreen(ModalScreen[Lineup | None]):
 
     def _describe(self, lane: int) -> None:
         name, lines = self.query_one(f"#agent{lane}", Select).selection, [Content("")]
-        if name in AGENTS:
+        if name and name not in AGENTS:
+            lines = [plain(name, "bold")]  # a user's own, whose label may be too long for its field
+        elif name:
             lines = [Content.styled(summary(name), "bold")]
             lines += [
                 Content.assemble((option.setting, "$accent"), "  ", option.full_help)

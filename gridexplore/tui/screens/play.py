@@ -118,8 +118,8 @@ class PlayScreen(AppScreen):
             self._press(key)
 
     def on_unmount(self) -> None:
-        if note := self.app.close_work(self._close):
-            self.app.tell(note)
+        if self.app.close_work(self._close):
+            self.app.tell("Your unfinished game is kept under Replays.")
 
     def _save(self) -> None:
         assert self.attempt and self._saver
@@ -131,6 +131,7 @@ class PlayScreen(AppScreen):
             self._warned_of_saving = True
 
     def _close(self) -> str | None:
+        """Save the game, and if it is unfinished, say where it is."""
         assert self.attempt and self._saver
         self._saver.save()
         if self._saver.path and not self.attempt.run.finished:

@@ -12,7 +12,7 @@ from gridexplore.recording.frame import Snapshot
 from gridexplore.tui.styles import Line, TextStyles
 from gridexplore.tui.view import Cell, View
 from gridexplore.tui.widgets.canvas import Canvas, boxed, caption
-from gridexplore.tui.widgets.panels import Painted, Panel, panels_of
+from gridexplore.tui.widgets.panels import LayerPanel, Painted, panels_of
 
 
 class PanelGrid(Canvas):
@@ -26,7 +26,7 @@ class PanelGrid(Canvas):
     selected: int | None = None  # the lane whose frame stands out
     alone = False  # whether to show only that lane
     zoom_shown = 0
-    _placed: Sequence[tuple[Region, Panel, Painted]] = ()
+    _placed: Sequence[tuple[Region, LayerPanel, Painted]] = ()
 
     def show(self, view: View | None, snapshots: Sequence[Snapshot] = ()) -> None:
         self.view, self.snapshots = view, snapshots
@@ -79,7 +79,9 @@ class PanelGrid(Canvas):
                 self.post_message(self.Picked(panel.lane, cell))
 
 
-def _arrange(by_layer: list[list[Panel]], styles: TextStyles, width: int, height: int) -> list[list[Panel]]:
+def _arrange(
+    by_layer: list[list[LayerPanel]], styles: TextStyles, width: int, height: int
+) -> list[list[LayerPanel]]:
     """The best of these layouts: a column for each agent, or rows that keep each agent's panels together."""
     by_lane = [panel for panels in zip(*by_layer, strict=True) for panel in panels]
     grids = [by_layer] + [

@@ -28,7 +28,7 @@ class Painted(NamedTuple):
 
 
 @dataclass
-class Panel:
+class LayerPanel:
     """Draws the level as a map of cells."""
 
     view: View
@@ -85,7 +85,7 @@ class Panel:
         return picture
 
 
-class GraphPanel(Panel):
+class GraphPanel(LayerPanel):
     """Draws each state as a card with its name, or as a plain cell if the cards do not fit."""
 
     def fit_score(self, styles: TextStyles, width: int, height: int) -> float:
@@ -103,7 +103,7 @@ class GraphPanel(Panel):
         return Painted(lines, lambda x, y: None if (s := cards.state_at(x, y)) is None else board.cell_of(s))
 
 
-class ArmsPanel(Panel):
+class ArmsPanel(LayerPanel):
     """Draws one context of a bandit, with a row for each arm."""
 
     @property
@@ -145,10 +145,10 @@ class ArmsPanel(Panel):
         return heat.values[self._context] if heat.values.ndim == 2 else None
 
 
-_PANELS = {GridScene: Panel, GraphScene: GraphPanel, ArmsScene: ArmsPanel}
+_PANELS = {GridScene: LayerPanel, GraphScene: GraphPanel, ArmsScene: ArmsPanel}
 
 
-def panels_of(view: View, snapshots: Sequence[Snapshot]) -> list[list[Panel]]:
+def panels_of(view: View, snapshots: Sequence[Snapshot]) -> list[list[LayerPanel]]:
     """A row of panels for each layer, with one for each agent. Panels of one layer share a colour scale."""
     rows = [
         [_panel(view, lane, snapshot, layer) for lane, snapshot in enumerate(snapshots)]
@@ -163,7 +163,7 @@ def panels_of(view: View, snapshots: Sequence[Snapshot]) -> list[list[Panel]]:
     return rows
 
 
-def _panel(view: View, lane: int, snapshot: Snapshot, layer: str) -> Panel:
+def _panel(view: View, lane: int, snapshot: Snapshot, layer: str) -> LayerPanel:
     """An agent that lacks the layer shows its visits instead, unless they are already on show."""
     heat = heat_of(layer, snapshot, view.level)
     if layer and heat is None and "visits" not in view.layers:
