@@ -50,9 +50,7 @@ class Replay:
             episodes, extra_steps = (last.episode + 1, 0) if is_over else (last.episode, last.step + 1)
         if episodes >= self.episodes:
             return None
-        note = (
-            f"the recording of {tape.agent} stops after {episodes:,} of {counted(self.episodes, 'episode')}"
-        )
+        note = f"{tape.agent}: the recording stops after {episodes:,} of {counted(self.episodes, 'episode')}"
         if extra_steps:
             note += f" and {counted(extra_steps, 'step')} of the next"
         if len(steps) >= limits.REPLAY_STEPS // len(self.tapes):

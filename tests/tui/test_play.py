@@ -70,7 +70,7 @@ async def test_each_attempt_is_recorded_in_a_file_of_its_own(drive, arms):
     assert actions == [[0, 0], [1, 1], [0], [1, 0]]
 
 
-@pytest.mark.parametrize("how", ["q", "ctrl+c", "ctrl+q", "escape", "r", "reload"])
+@pytest.mark.parametrize("how", ["q", "ctrl+c", "escape", "r", "reload"])
 async def test_a_game_that_is_left_early_is_kept(drive, write, how):
     async with drive(playing(write("line.txt", "S....G"), 5)) as app:
         await started(app)

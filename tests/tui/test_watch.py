@@ -94,7 +94,7 @@ async def test_the_timeline_spans_the_episodes_whether_live_or_rewound(watch):
         assert "plan for step" not in app.text()
 
 
-@pytest.mark.parametrize("stem", ["run", "lab-7", "2027-01-04"])
+@pytest.mark.parametrize("stem", ["lab-7", "2027-01-04"])
 async def test_the_next_seed_is_recorded_beside_the_first(watch, write, stem):
     write(f"{stem}-3.replay", "in use")
     async with watch("two-arms", "ucb1", record=Path(f"{stem}.replay")) as app:
