@@ -20,7 +20,7 @@ from gridexplore.agents.deep.devices import resolve_device
 from gridexplore.agents.registry import choose_agent
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import level_from_table, load_level
-from gridexplore.runs.batch import Batch
+from gridexplore.runs.batch import RunBatch
 from gridexplore.runs.run import Run, final_stretch
 from gridexplore.support.device_choice import DEVICES
 
@@ -41,8 +41,8 @@ class Setup(NamedTuple):
     seeds: range
     device: str
 
-    def batch(self, level: Level | list[Level], agent: str, episodes: int) -> Batch:
-        return Batch(level, choose_agent(agent), episodes, self.seeds, self.device)
+    def batch(self, level: Level | list[Level], agent: str, episodes: int) -> RunBatch:
+        return RunBatch(level, choose_agent(agent), episodes, self.seeds, self.device)
 
 
 Row = Callable[[Setup], list[str]]

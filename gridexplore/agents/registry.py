@@ -43,6 +43,7 @@ AGENTS = {
     "rnd-dqn": "deep.options:RndDqn",
     "count-dqn": "deep.options:CountDqn",
     "icm-dqn": "deep.options:IcmDqn",
+    "novelty-dqn": "deep.options:NoveltyDqn",
     "boot-dqn": "deep.options:BootDqn",
     "ddpg": "deep.options:Ddpg",
 }

@@ -121,10 +121,10 @@ def _run(task: Task, level: Level, seed: int, clock: _Clock) -> Outcome:
 
 
 def _run_batch(task: Task, levels: Sequence[Level], clock: _Clock) -> list[Outcome]:
-    from gridexplore.runs.batch import Batch
+    from gridexplore.runs.batch import RunBatch
 
     entry = task.entry
-    batch = Batch(levels, entry.agent, entry.episodes, task.seeds, task.settings.device)
+    batch = RunBatch(levels, entry.agent, entry.episodes, task.seeds, task.settings.device)
     observers = [_Observer(task, run) for run in batch.runs]
     clock.restart()
     while not batch.finished:

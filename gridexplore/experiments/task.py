@@ -58,6 +58,10 @@ def split(row: int, entry: Entry, seeds: Sequence[int], settings: Settings, reco
 
 def _batch_size(entry: Entry, settings: Settings) -> int:
     """How many seeds of a neural agent train together. Free memory plays no part, so that results repeat."""
+    if (
+        entry.agent.runs_user_code
+    ):  # its modules are called one by one anyway, and one seed's fault stops a batch
+        return 1
     most = 256 if settings.device in ("cuda", "mps") else 16
     return min(max(limits.AGENT_BYTES // entry.agent.config.table_bytes(entry.problem), 1), most)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gridexplore.agents.deep.config import NeuralConfig
+from gridexplore.agents.deep.devices import resolve_device
 from gridexplore.agents.registry import AgentChoice
 from gridexplore.levels.level import Level
 from gridexplore.recording.steps import STEP, Steps
@@ -15,8 +16,8 @@ from gridexplore.support.seeding import agent_stream
 BATCH_BYTES = 4 * limits.AGENT_BYTES
 
 
-class Batch:
-    """Advance the batch, never one of its runs. How it is cut up never changes a trajectory."""
+class RunBatch:
+    """Advance the batch, never one of its runs. Pausing at any step leaves the trajectories as they are."""
 
     def __init__(
         self,
@@ -26,7 +27,7 @@ class Batch:
         seeds: Sequence[int],
         device: str,
     ) -> None:
-        """Given a level for each seed, these are the ones that the seeds meet, and must be of one size."""
+        """`level` may be a list with one level for each seed. These must all be of one size."""
         assert isinstance(choice.config, NeuralConfig)
         levels = [level.for_run(seed) for seed in seeds] if isinstance(level, Level) else level
         problems = [each.world.problem(episodes) for each in levels]
@@ -35,48 +36,48 @@ class Batch:
         choice.require_fit(problems[0], levels[0].label)
         needed = len(seeds) * choice.config.table_bytes(problems[0])
         limits.refuse_above(BATCH_BYTES, needed, f"bytes for {len(seeds):,} seeds of {choice.label}")
-        self._team = choice.config.build_team(
-            device,
+        self._seed_batch = choice.config.build_seed_batch(
+            resolve_device(device),
             problems[0],
             [each.world.observations for each in levels],
             [agent_stream(seed) for seed in seeds],
         )
         self.runs = [
             Run(each, agent, episodes, seed)
-            for each, agent, seed in zip(levels, self._team.members, seeds, strict=True)
+            for each, agent, seed in zip(levels, self._seed_batch.agents, seeds, strict=True)
         ]
-        self._going = list(range(len(seeds)))
-        self._look()
+        self._running = list(range(len(seeds)))
+        self._read()
 
     @property
     def finished(self) -> bool:
-        return not self._going
+        return not self._running
 
     def advance(self, steps: int) -> None:
         """Every unfinished seed takes up to this many steps."""
-        while steps > 0 and self._going:
-            for index in self._going:
+        while steps > 0 and self._running:
+            for index in self._running:
                 self.runs[index].advance(1)
-            self._close_step()
+            self._finish_step()
             steps -= 1
 
     def trace(self, steps: int) -> list[Steps]:
         """Advance, and give the steps that each seed took."""
         taken: list[list[bytes]] = [[] for _ in self.runs]
-        while steps > 0 and self._going:
-            for index in self._going:
+        while steps > 0 and self._running:
+            for index in self._running:
                 taken[index].append(self.runs[index].trace(1).tobytes())
-            self._close_step()
+            self._finish_step()
             steps -= 1
         # NumPy joins many small record arrays slowly.
         return [np.frombuffer(bytearray().join(rows), STEP) for rows in taken]
 
-    def _close_step(self) -> None:
-        self._team.learn()
-        for index in [index for index in self._going if self.runs[index].finished]:
-            self._going.remove(index)
-            self._team.retire(index)
-        self._look()
+    def _finish_step(self) -> None:
+        self._seed_batch.learn()
+        for index in [index for index in self._running if self.runs[index].finished]:
+            self._running.remove(index)
+            self._seed_batch.retire(index)
+        self._read()
 
-    def _look(self) -> None:
-        self._team.look([run.progress.state for run in self.runs])
+    def _read(self) -> None:
+        self._seed_batch.read([run.progress.state for run in self.runs])

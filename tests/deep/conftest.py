@@ -2,7 +2,7 @@ import pytest
 
 from gridexplore.agents.registry import choose_agent
 from gridexplore.levels.load import load_level
-from gridexplore.runs.batch import Batch
+from gridexplore.runs.batch import RunBatch
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def batch():
 
     def batch(level, agent, episodes, seeds=(0, 1, 2), device="cpu"):
         level = load_level(level) if isinstance(level, str) else level
-        return Batch(level, choose_agent(agent), episodes, seeds, device)
+        return RunBatch(level, choose_agent(agent), episodes, seeds, device)
 
     return batch
 

@@ -1,11 +1,14 @@
+import gc
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
 import torch
 
-from gridexplore.agents.deep.replay import Replay, Transition
+import gridexplore
+from gridexplore.agents.deep.engine.replay_buffer import ReplayBuffer, ReplayRow
 from gridexplore.agents.registry import choose_agent
 from gridexplore.levels.load import load_level
 from gridexplore.runs.run import Run
@@ -82,14 +85,14 @@ def test_layers_are_the_numbers_that_it_chooses_by(agent, lift):
 
 
 def test_replay_weights_undo_its_favours():
-    replay = Replay(100, 0.25, 5.0, [np.random.default_rng(0)])
-    rows, weights = np.empty((1, 100_000, 8), np.float32), np.empty((1, 100_000), np.float32)
+    replay = ReplayBuffer(100, 0.25, 5.0, [np.random.default_rng(0)])
+    rows, weights = np.empty((1, 100_000, 9), np.float32), np.empty((1, 100_000), np.float32)
     for step in range(150):
-        replay.add([Transition(state=step)], [0] if step == 20 else [])
+        replay.add([ReplayRow(state=step)], [0] if step == 20 else [])
     replay.sample(rows, weights, even=True)
     states = rows[0, :, 0].astype(int)
     drawn = np.bincount(states)
-    assert np.flatnonzero(drawn).tolist() == [20, *range(50, 150)]  # only a discovery outlives the ring
+    assert np.flatnonzero(drawn).tolist() == [20, *range(50, 150)]  # only the novel step outlives the ring
     assert min(drawn[20], drawn[149]) > 4 * drawn[50]
     assert np.bincount(states, weights[0])[50:] == pytest.approx(1000, rel=0.15)
 
@@ -108,7 +111,52 @@ def test_unsuitable_levels_are_refused(agent, level, cause):
 
 
 def test_memory_is_bounded_however_long_the_run():
-    assert choose_agent("rnd-dqn").config.table_bytes(load_level("four-rooms").world.problem(10**12)) < 3e7
+    """tracemalloc sees Python's and NumPy's memory. PyTorch's is found from the tensors that are alive."""
+
+    def bytes_in_use():
+        gc.collect()
+        storages = [
+            each.untyped_storage() for each in gc.get_objects() if issubclass(type(each), torch.Tensor)
+        ]
+        return tracemalloc.get_traced_memory()[0] + sum({s.data_ptr(): s.nbytes() for s in storages}.values())
+
+    level, choice = load_level("four-rooms"), choose_agent("rnd-dqn:memory=100")
+    Run.of(level, choice, 1, 0, "cpu").advance(8)  # so that imports are not counted
+    tracemalloc.start()
+    try:
+        before = bytes_in_use()
+        run = Run.of(level, choice, 10**12, 0, "cpu")
+        run.advance(200)
+        when_full = bytes_in_use()
+        run.advance(1000)
+        assert bytes_in_use() - when_full < 10_000  # the steps alone would take 36,000 if they were all kept
+    finally:
+        tracemalloc.stop()
+    estimate = choice.config.table_bytes(level.world.problem(10**12))
+    assert estimate / 4 < when_full - before < estimate
+
+
+def test_the_callers_pytorch_settings_are_left_as_they_were():
+    def flushes_denormals():
+        return torch.tensor(1e-39, dtype=torch.float32).mul(1.0).item() == 0
+
+    expected, threads = gridexplore.start("lake", "rnd-dqn", device="cpu").trace(40), torch.get_num_threads()
+    torch.set_num_threads(3)
+    torch.set_default_dtype(torch.float64)
+    flushing = torch.set_flush_denormal(True)
+    try:
+        run = gridexplore.start("lake", "rnd-dqn", device="cpu")
+        assert torch.get_num_threads() == 3
+        assert run.trace(40).tolist() == expected.tolist()
+        run.agent.layers(0)
+        assert (torch.get_num_threads(), torch.get_default_dtype()) == (3, torch.float64)
+        assert flushes_denormals() == flushing
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_default_dtype(torch.float32)
+        torch.set_num_threads(threads)
+    run.advance(8)
+    assert not flushes_denormals()
 
 
 def test_options_load_without_torch():
@@ -124,7 +172,7 @@ def test_a_captured_graph_computes_what_the_cpu_does(agent, level):
     )
     for _ in range(40):
         on_cuda.take(int(on_cpu.trace(1)["action"][0]))
-    assert on_cuda.agent.team.updater.graph is not None
+    assert on_cuda.agent.seeds.updater.graph is not None
     assert on_cuda.agent.layers(0)["value"] == pytest.approx(on_cpu.agent.layers(0)["value"], abs=5e-3)
 
 

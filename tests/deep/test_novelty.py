@@ -5,7 +5,7 @@ import pytest
 import torch
 from scipy.stats import spearmanr
 
-from gridexplore.agents.deep.pseudo_count import count_bonus, pseudo_count
+from gridexplore.agents.deep.count_dqn import count_bonus, pseudo_count
 from gridexplore.agents.registry import choose_agent
 from gridexplore.levels.load import level_from_table, load_level
 from gridexplore.runs.run import Run
@@ -54,7 +54,7 @@ def test_the_bonus_falls_with_the_true_count(trained, agent):
 def test_a_count_is_recovered_from_two_densities():
     count = pseudo_count(torch.tensor(3 / 10).log(), torch.tensor(4 / 11).log())
     assert count.item() == pytest.approx(3, rel=1e-5)
-    assert count_bonus(count).item() == pytest.approx(3.01**-0.5, rel=1e-5)
+    assert count_bonus(count).item() == pytest.approx(0.1 / 3.01**0.5, rel=1e-5)
 
 
 @pytest.mark.parametrize("after", [0.3, 0.2])

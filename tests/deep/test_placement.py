@@ -23,8 +23,6 @@ def test_acting_and_updating_stay_on_the_device_and_never_read_a_value_back(leve
     from torch.utils._python_dispatch import TorchDispatchMode
     from torch.utils._pytree import tree_leaves
 
-    from gridexplore.agents.deep.team import Team
-
     class OnlyOnDevice(TorchDispatchMode):
         def __torch_dispatch__(self, operation, types, arguments=(), keywords=None):
             strays = [
@@ -36,14 +34,13 @@ def test_acting_and_updating_stay_on_the_device_and_never_read_a_value_back(leve
             return operation(*arguments, **(keywords or {}))
 
     world = gridexplore.load(level).world
-    team = Team(
-        choose_agent(agent).config,
+    seeds = choose_agent(agent).config.build_seed_batch(
         "meta",
         world.problem(10),
         [world.observations] * 2,
         [agent_stream(0), agent_stream(1)],
     )
     with OnlyOnDevice():
-        assert team.reader().is_meta
-        assert team.updater().is_meta
-        team.learner.after_update(0)
+        assert seeds.reader().is_meta
+        assert seeds.updater().is_meta
+        seeds.learner.after_update(0)

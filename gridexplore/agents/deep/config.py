@@ -1,5 +1,6 @@
-"""What every neural agent has in common: its observations, its networks' size and its replay."""
+"""The options that every neural agent has, and how its engine is put together from them."""
 
+import logging
 import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
@@ -7,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 from msgspec import Meta
 from numpy.random import Generator
 
-from gridexplore.agents.deep.devices import NO_TORCH, resolve_device, torch_is_installed
+from gridexplore.agents.deep.devices import NO_TORCH, choose_device, torch_is_installed
+from gridexplore.agents.deep.engine.sizes import FOURIER_FREQUENCIES
 from gridexplore.agents.epsilon import EpsilonConfig
 from gridexplore.agents.protocol import Agent
 from gridexplore.support.options import NonNegative, Probability, doc
@@ -15,10 +17,11 @@ from gridexplore.world.observations import PICTURE_PIXELS, Observations
 from gridexplore.world.problem import Problem
 
 if TYPE_CHECKING:
-    from gridexplore.agents.deep.learner import Learner, Setting
-    from gridexplore.agents.deep.team import Team
+    from gridexplore.agents.deep.engine.context import BuildContext
+    from gridexplore.agents.deep.engine.learner import Learner
+    from gridexplore.agents.deep.engine.seed_batch import SeedBatch
 
-WAVES = 128  # the sines, and as many cosines, that coordinates are spread into
+_LOG = logging.getLogger(__name__)
 
 Count = Annotated[int, Meta(ge=1)]
 Rate = Annotated[float, Meta(gt=0, le=1)]
@@ -49,14 +52,14 @@ class NeuralConfig(EpsilonConfig, frozen=True, kw_only=True):
 
     def table_bytes(self, problem: Problem) -> int:
         observed = math.prod(problem.observation_shapes[self.observation])
-        inputs = PICTURE_PIXELS + (2 * WAVES if self.observation == "coordinates" else observed)
+        inputs = PICTURE_PIXELS + (2 * FOURIER_FREQUENCIES if self.observation == "coordinates" else observed)
         observations = 0 if self.observation == "one-hot" else 3 * problem.states * inputs
         networks, outputs = self.network_sizes(problem)
         weights = self.width * (inputs + (self.depth - 1) * self.width + outputs)
         activations = self.batch * (inputs + 2 * self.depth * self.width + 4 * outputs)
         # Beside each weight are its gradient, Adam's averages, and a target's or a fixed network's weight.
         floats = networks * (7 * weights + activations + problem.states * outputs) + observations
-        return 4 * (floats + 16 * self.replay_rows(problem) + 16 * problem.states * problem.actions)
+        return 4 * (floats + 18 * self.replay_rows(problem) + 16 * problem.states * problem.actions)
 
     def replay_rows(self, problem: Problem) -> int:
         return min(self.memory, problem.episodes * problem.horizon)
@@ -65,21 +68,42 @@ class NeuralConfig(EpsilonConfig, frozen=True, kw_only=True):
         """How many networks each seed trains, and the most outputs of one."""
         return 1, problem.actions
 
-    def layer_sizes(self, inputs: int, outputs: int) -> list[int]:
-        return [inputs, *[self.width] * self.depth, outputs]
-
-    def build_learner(self, setting: "Setting") -> "Learner":
+    def build_learner(self, context: "BuildContext") -> "Learner":
         raise NotImplementedError
 
-    def build_team(
+    def build_seed_batch(
         self, device: str, problem: Problem, observations: Sequence[Observations], rngs: Sequence[Generator]
-    ) -> "Team":
-        """One seed for each problem and random stream. The problems are of one size."""
-        from gridexplore.agents.deep.team import Team
+    ) -> "SeedBatch":
+        """One seed for each source of observations and random stream. `device` is PyTorch's name for one."""
+        import torch
 
-        return Team(self, resolve_device(device), problem, observations, rngs)
+        from gridexplore.agents.deep.engine.context import BuildContext
+        from gridexplore.agents.deep.engine.encoder import ObservationEncoder
+        from gridexplore.agents.deep.engine.networks import Stack
+        from gridexplore.agents.deep.engine.replay_buffer import ReplayBuffer
+        from gridexplore.agents.deep.engine.seed_batch import SeedBatch
+        from gridexplore.agents.deep.engine.torch_state import small_network_settings
+
+        with small_network_settings():
+            stack = Stack(rngs, device)
+            context = BuildContext(
+                problem,
+                stack,
+                ObservationEncoder(self.observation, observations, stack),
+                hidden=[self.width] * self.depth,
+                batch_size=self.batch,
+                update_every=self.update_every,
+                new_epsilon=lambda: self.build_epsilon(problem),
+                steps=torch.zeros(len(rngs), 1, device=device),
+            )
+            priority = self.priority * (problem.horizon - 1)
+            buffer = ReplayBuffer(self.replay_rows(problem), self.recency, priority, rngs)
+            return SeedBatch(context, self.build_learner(context), buffer, observations)
 
     def build_with(self, problem: Problem, rng: Generator, observations: Observations, device: str) -> Agent:
-        from gridexplore.agents.deep.member import Soloist
+        chosen = choose_device(device)
+        from gridexplore.agents.deep.engine.seed_batch import SingleSeedAgent
 
-        return Soloist(self.build_team(device, problem, [observations], [rng]))
+        if chosen.remark:
+            _LOG.warning("neural agents run on %s", chosen.description)
+        return SingleSeedAgent(self.build_seed_batch(chosen.name, problem, [observations], [rng]))

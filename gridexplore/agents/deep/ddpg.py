@@ -1,6 +1,12 @@
-"""DDPG (Lillicrap et al. 2016) on a dial from -1 to 1: it plays clip(μ(s) + N(0, σ²)), and μ climbs Q(s, μ(s)).
+"""ddpg: deep deterministic policy gradient (Lillicrap et al. 2016), for a dial that runs from -1 to 1.
 
-A pull of the dial ends the episode, so the critic's target is the reward itself and needs no target network.
+    action          clip(μ(s) + N(0, σ²), -1, 1), rounded to the dial's nearest position
+    critic's loss   (Q(s, a) - r)²
+    actor's loss    -Q(s, μ(s)), with Q held fixed
+
+One pull of the dial ends the episode, so the critic's target is the reward, and there are no target networks.
+
+Many seeds are trained at once, so tensors are [seed, row, ...], with one row for each step.
 """
 
 import numpy as np
@@ -9,88 +15,96 @@ from numpy.random import Generator
 from torch import Tensor
 
 from gridexplore.agents.choosing import uniform_choice
-from gridexplore.agents.deep.adam import Adam
-from gridexplore.agents.deep.learner import Chooser, Learner, Lesson, Setting
-from gridexplore.agents.deep.networks import Mlp
-from gridexplore.agents.deep.options import BUMPS, Ddpg
+from gridexplore.agents.deep.engine.adam import Adam
+from gridexplore.agents.deep.engine.batch import Batch
+from gridexplore.agents.deep.engine.context import BuildContext
+from gridexplore.agents.deep.engine.learner import Actor, Learner
+from gridexplore.agents.deep.engine.networks import Mlp
+from gridexplore.agents.deep.engine.sizes import DDPG_BUMPS
 from gridexplore.agents.protocol import Layers
 from gridexplore.support.arrays import Floats
 
-_CENTRING = 1e-3  # a pull towards the middle, without which tanh saturates and the actor sticks at an end
+_CENTRING = 1e-3  # a pull towards the middle. Without it tanh saturates, and μ sticks at one end
 
 
 class DdpgLearner(Learner):
-    """The critic's outputs are the heights of Gaussian bumps along the dial, which keeps its slope smooth."""
+    """μ(s) = tanh(policy(s)), and Q(s, a) = critic(s)·bumps(a).
 
-    def __init__(self, config: Ddpg, setting: Setting) -> None:
-        self._config = config
-        self._setting = setting
-        stack, inputs = setting.stack, setting.retina.size
-        self._positions = torch.linspace(-1, 1, setting.problem.actions, device=stack.device)
-        self._centres = torch.linspace(-1, 1, BUMPS, device=stack.device)
-        self._bumps_at_positions = self._bumps(self._positions).T
-        self._actor = Mlp(stack, config.layer_sizes(inputs, 1), first_sd=0.1, last_sd=0.01)
-        self._critic = Mlp(stack, config.layer_sizes(inputs, BUMPS), first_sd=0.1, last_sd=0.01)
-        self.optimisers = [
-            Adam(self._actor.weights, config.actor_rate),
-            Adam(self._critic.weights, config.rate),
-        ]
+    The critic gives the heights of Gaussian bumps along the dial, so the slope that μ climbs is smooth.
+    """
 
-    def chooser(self, rng: Generator) -> Chooser:
-        return DdpgChooser(self._config, self._setting, rng)
+    def __init__(
+        self,
+        context: BuildContext,
+        *,
+        critic_rate: float,
+        actor_rate: float,
+        first_sigma: float,
+        last_sigma: float,
+        sigma_decay: int,
+    ) -> None:
+        self.context = context
+        self.first_sigma, self.last_sigma, self.sigma_decay = first_sigma, last_sigma, sigma_decay
+        stack = context.stack
+        self.policy = Mlp(stack, context.layer_sizes(1), first_sd=0.1, last_sd=0.01)
+        self.critic = Mlp(stack, context.layer_sizes(DDPG_BUMPS), first_sd=0.1, last_sd=0.01)
+        self.optimisers = [Adam(self.policy.weights, actor_rate), Adam(self.critic.weights, critic_rate)]
+        self.positions = torch.linspace(-1, 1, context.problem.actions, device=stack.device)
+        self.centres = torch.linspace(-1, 1, DDPG_BUMPS, device=stack.device)
+        self.bumps_at_positions = self.bumps(self.positions).T
 
-    def read(self, seen: Tensor, steps: Tensor) -> Tensor:
-        values = self._critic(seen) @ self._bumps_at_positions
-        return torch.stack([values, self._actor(seen).tanh().expand_as(values)], dim=2)
-
-    def loss(self, lesson: Lesson) -> Tensor:
-        heights, drive = self._critic(lesson.seen), self._actor(lesson.seen).squeeze(2)
-        value_taken = (heights * self._bumps(self._positions[lesson.action])).sum(2)
-        value_aimed_at = (heights.detach() * self._bumps(drive.tanh())).sum(2)
-        return (value_taken - lesson.reward).square() - value_aimed_at + _CENTRING * drive.square()
-
-    def _bumps(self, positions: Tensor) -> Tensor:
-        distances = (positions[..., None] - self._centres) * ((BUMPS - 1) / 2)
+    def bumps(self, a: Tensor) -> Tensor:
+        """The share that each bump has in a position a. The shares sum to 1."""
+        distances = (a[..., None] - self.centres) * ((DDPG_BUMPS - 1) / 2)
         return (-0.5 * distances.square()).softmax(-1)
 
+    def loss(self, batch: Batch) -> Tensor:
+        heights, before_tanh = self.critic(batch.obs), self.policy(batch.obs).squeeze(2)
+        q_taken = (heights * self.bumps(self.positions[batch.action])).sum(2)
+        q_at_mu = (heights.detach() * self.bumps(before_tanh.tanh())).sum(2)
+        return (q_taken - batch.reward).square() - q_at_mu + _CENTRING * before_tanh.square()
 
-class DdpgChooser(Chooser):
-    def __init__(self, config: Ddpg, setting: Setting, rng: Generator) -> None:
-        self._config = config
-        self._epsilon = config.build_epsilon(setting.problem)
-        self._actions = setting.problem.actions
-        self._unit = setting.reward_unit
-        self._decay = config.sigma_decay or max(1, setting.problem.episodes // 2)
-        self._rng = rng
-        self._episode = 0
-        self._sigma = config.first_sigma
+    def read(self, obs: Tensor) -> Tensor:
+        """What the actor is given: Q(s, ·) at each position, and μ(s)."""
+        q = self.critic(obs) @ self.bumps_at_positions
+        return torch.stack([q, self.policy(obs).tanh().expand_as(q)], dim=2)
+
+    def actor(self, rng: Generator) -> Actor:
+        return DdpgActor(self, rng)
+
+
+class DdpgActor(Actor):
+    def __init__(self, learner: DdpgLearner, rng: Generator) -> None:
+        self.learner, self.rng = learner, rng
+        self.epsilon = learner.context.new_epsilon()
+        self.actions = learner.context.problem.actions
+        self.episode, self.sigma = 0, learner.first_sigma
 
     def begin_episode(self) -> None:
-        self._epsilon.begin_episode()
-        done = min(1.0, self._episode / self._decay)
-        self._sigma = self._config.first_sigma ** (1 - done) * self._config.sigma**done
-        self._episode += 1
+        """σ shrinks geometrically from its first value to its last."""
+        self.epsilon.begin_episode()
+        done = min(1.0, self.episode / self.learner.sigma_decay)
+        self.sigma = self.learner.first_sigma ** (1 - done) * self.learner.last_sigma**done
+        self.episode += 1
 
     def choose(self, reading: Floats) -> int:
-        if self._rng.random() < self._epsilon.current():
-            return uniform_choice(self._actions, self._rng)
-        return self._nearest(float(reading[1, 0]) + self._sigma * self._rng.standard_normal())
+        if self.rng.random() < self.epsilon.current():
+            return uniform_choice(self.actions, self.rng)
+        mu = float(reading[1, 0])
+        return self.nearest_position(mu + self.sigma * self.rng.standard_normal())
+
+    def nearest_position(self, a: float) -> int:
+        clipped = min(max(a, -1.0), 1.0)
+        return round((clipped + 1) / 2 * (self.actions - 1))
 
     def layers(self, readings: Floats) -> Layers:
-        borders = np.linspace(-1, 1, 2 * self._actions - 1)[1::2]
-        below = torch.special.ndtr(torch.from_numpy((borders - readings[:, 1, :1]) / self._sigma)).numpy()
-        noisy, epsilon = np.diff(below, prepend=0, append=1), self._epsilon.current()
-        critic = self._unit * readings[:, 0]
-        return {
-            "value": critic,
-            "estimate": critic,
-            "policy": (1 - epsilon) * noisy + epsilon / self._actions,
-        }
+        q, mu = self.learner.context.reward_unit * readings[:, 0], readings[:, 1, :1]
+        borders = np.linspace(-1, 1, 2 * self.actions - 1)[1::2]  # halfway between positions
+        below = torch.special.ndtr(torch.from_numpy((borders - mu) / self.sigma)).numpy()
+        chances, epsilon = np.diff(below, prepend=0, append=1), self.epsilon.current()
+        return {"value": q, "estimate": q, "policy": (1 - epsilon) * chances + epsilon / self.actions}
 
     def recommend(self, readings: Floats) -> Floats:
-        policy = np.zeros((len(readings), self._actions))
-        policy[np.arange(len(readings)), [self._nearest(aim) for aim in readings[:, 1, 0]]] = 1
+        policy = np.zeros((len(readings), self.actions))
+        policy[np.arange(len(readings)), [self.nearest_position(mu) for mu in readings[:, 1, 0]]] = 1
         return policy
-
-    def _nearest(self, position: float) -> int:
-        return round((min(max(position, -1.0), 1.0) + 1) / 2 * (self._actions - 1))

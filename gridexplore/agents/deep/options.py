@@ -1,25 +1,48 @@
-"""The neural agents and their options. Each loads its networks' module, and so torch, only when it is built."""
+"""The neural agents' options, and which classes each agent is built from.
 
-from typing import TYPE_CHECKING, Annotated
+A method's file is imported only when the agent is built, so that listing agents does not load PyTorch.
+"""
+
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple
 
 from msgspec import Meta
 
-from gridexplore.agents.config import Preset
+from gridexplore.agents.config import Hook, Preset
 from gridexplore.agents.deep.config import Count, NeuralConfig, Rate, UpdateEvery
+from gridexplore.agents.deep.engine.sizes import DDPG_BUMPS, ICM_FEATURES, RND_OUTPUTS
+from gridexplore.agents.user.code import UserCode
+from gridexplore.errors import suggest
 from gridexplore.support.options import NonNegative, Positive, Probability, doc
 from gridexplore.world.problem import Problem
 
 if TYPE_CHECKING:
-    from gridexplore.agents.deep.learner import Learner, Setting
-    from gridexplore.agents.deep.novelty import Novelty
-
-RND_OUTPUTS = 8  # for the state, and as many for each action
-ICM_FEATURES = 8
-BUMPS = 12  # along the dial, in DDPG's critic
+    from gridexplore.agents.deep.engine.context import BuildContext
+    from gridexplore.agents.deep.engine.learner import Learner
 
 Beta = Annotated[NonNegative, doc("β, the weight of novelty, as a multiple of the largest reward")]
 NoveltyRate = Annotated[Rate, doc("Adam's step size for the networks that measure novelty")]
-EpsilonBeside = Annotated[Probability, doc("The chance of a random action; a linear schedule ends at it")]
+RareEpsilon = Annotated[Probability, doc("The chance of a random action; a linear schedule ends at it")]
+
+
+class BuiltInNovelty(NamedTuple):
+    file: str
+    class_of_preset: dict[str, str]
+    networks: int  # this and the next two give the memory that it needs, with the Q-network's
+    outputs: int
+    outputs_per_action: int
+
+
+NOVELTIES = {
+    "rnd": BuiltInNovelty(
+        "rnd_dqn", {"default": "TunedRnd", "textbook": "PrintedRnd"}, 2, RND_OUTPUTS, RND_OUTPUTS
+    ),
+    "counts": BuiltInNovelty("count_dqn", {"default": "TunedCounts", "textbook": "PrintedCounts"}, 2, 0, 1),
+    "icm": BuiltInNovelty(
+        "icm_dqn", {"default": "TunedIcm", "textbook": "PrintedIcm"}, 5, 2 * ICM_FEATURES, 1
+    ),
+}
 
 
 class Dqn(NeuralConfig, frozen=True, kw_only=True):
@@ -28,86 +51,121 @@ class Dqn(NeuralConfig, frozen=True, kw_only=True):
     gamma: Annotated[Probability, doc("γ, the discount")] = 0.95
     target_every: Annotated[Count, doc("Updates between copies to the target network")] = 4
 
-    def build_learner(self, setting: "Setting") -> "Learner":
+    def build_learner(self, context: "BuildContext") -> "Learner":
         from gridexplore.agents.deep.dqn import DqnLearner
 
-        return DqnLearner(self, setting)
+        return DqnLearner(context, self.gamma, self.rate, self.target_every)
 
 
-class CuriousDqn(Dqn, frozen=True, kw_only=True):
+class NoveltyConfig(Dqn, frozen=True, kw_only=True):
     """The same DQN with a bonus for novelty."""
 
-    epsilon: EpsilonBeside = 0.0
+    epsilon: RareEpsilon = 0.0
     beta: Beta = 5.0
     half_life: Annotated[Positive | None, doc("Episodes in which β halves; by default it stays")] = None
     novelty_rate: NoveltyRate = 1.5e-2
     preset: Preset = "default"
 
-    def build_novelty(self, setting: "Setting") -> "Novelty":
+    def measure(self) -> str | UserCode:
+        """A name in `NOVELTIES`, or a user's class."""
         raise NotImplementedError
 
-    def build_learner(self, setting: "Setting") -> "Learner":
-        from gridexplore.agents.deep.curious_dqn import CuriousLearner
-
-        return CuriousLearner(self, setting)
-
-
-class RndDqn(CuriousDqn, frozen=True, kw_only=True):
-    """DQN drawn to whatever a predictor cannot yet tell of a fixed random network."""
-
     def network_sizes(self, problem: Problem) -> tuple[int, int]:
-        return 2, RND_OUTPUTS * (1 + problem.actions)
+        measure = self.measure()
+        sizes = NOVELTIES[measure if isinstance(measure, str) else "rnd"]  # a guess, for a user's class
+        return sizes.networks, sizes.outputs + sizes.outputs_per_action * problem.actions
 
-    def build_novelty(self, setting: "Setting") -> "Novelty":
-        from gridexplore.agents.deep.rnd import Rnd
+    def build_learner(self, context: "BuildContext") -> "Learner":
+        from gridexplore.agents.deep.engine.user_novelty import UserNovelty
+        from gridexplore.agents.deep.novelty_dqn import PrintedNoveltyLearner, TunedNoveltyLearner
 
-        return Rnd(self, setting)
+        measure, printed = self.measure(), self.preset == "textbook"
+        if isinstance(measure, str):
+            file, class_of_preset, *_ = NOVELTIES[measure]
+            novelty_class = getattr(import_module(f"{__package__}.{file}"), class_of_preset[self.preset])
+            make_novelty = partial(novelty_class, context, self.novelty_rate)
+        else:
+            users = UserNovelty(context, measure, self.novelty_rate)
+            printed = printed or users.has_own_reward
+            make_novelty = partial(lambda: users)
+        return (PrintedNoveltyLearner if printed else TunedNoveltyLearner)(
+            context,
+            make_novelty,
+            beta=self.beta,
+            half_life=self.half_life,
+            gamma=self.gamma,
+            rate=self.rate,
+            target_every=self.target_every,
+        )
 
 
-class CountDqn(CuriousDqn, frozen=True, kw_only=True):
+class RndDqn(NoveltyConfig, frozen=True, kw_only=True):
+    """DQN drawn to where a predictor still fails to match a fixed random network."""
+
+    def measure(self) -> str:
+        return "rnd"
+
+
+class CountDqn(NoveltyConfig, frozen=True, kw_only=True):
     """DQN drawn to low pseudo-counts, which come from a learned density."""
 
-    def network_sizes(self, problem: Problem) -> tuple[int, int]:
-        return 2, problem.actions
-
-    def build_novelty(self, setting: "Setting") -> "Novelty":
-        from gridexplore.agents.deep.pseudo_count import PseudoCounts
-
-        return PseudoCounts(self, setting)
+    def measure(self) -> str:
+        return "counts"
 
 
-class IcmDqn(CuriousDqn, frozen=True, kw_only=True):
+class IcmDqn(NoveltyConfig, frozen=True, kw_only=True):
     """DQN drawn to steps whose outcome it predicts badly, in features learned by inverse dynamics."""
 
-    def network_sizes(self, problem: Problem) -> tuple[int, int]:
-        return 5, 2 * ICM_FEATURES + problem.actions
+    def measure(self) -> str:
+        return "icm"
 
-    def build_novelty(self, setting: "Setting") -> "Novelty":
-        from gridexplore.agents.deep.icm import Icm
 
-        return Icm(self, setting)
+class NoveltyDqn(NoveltyConfig, frozen=True, kw_only=True):
+    """DQN drawn to any measure of novelty, such as a PyTorch module of your own."""
+
+    hook: ClassVar[str] = "novelty"
+
+    novelty: Annotated[Hook, doc("rnd, counts, icm, or a torch.nn.Module of your own as FILE.py::Class")] = (
+        "rnd"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(name := self.measure(), str) and name not in NOVELTIES:
+            advice = f"{suggest(name, NOVELTIES)} (a module of your own is FILE.py::Class)"
+            raise ValueError(f"novelty: unknown value {self.novelty!r}; {advice}")
+
+    def measure(self) -> str | UserCode:
+        return self.novelty if isinstance(self.novelty, UserCode) else str(self.novelty).lower()
 
 
 class BootDqn(Dqn, frozen=True, kw_only=True):
     """Several Q-networks with random priors, one of which is followed for each episode."""
 
-    epsilon: EpsilonBeside = 0.0
+    epsilon: RareEpsilon = 0.0
     heads: Annotated[int, Meta(ge=2, le=24), doc("Q-networks, each trained on its own half of the steps")] = 8
     prior: Annotated[NonNegative, doc("The priors' deviation, as a multiple of the largest reward")] = 0.4
 
     def network_sizes(self, problem: Problem) -> tuple[int, int]:
         return self.heads, 4 * problem.actions
 
-    def build_learner(self, setting: "Setting") -> "Learner":
+    def build_learner(self, context: "BuildContext") -> "Learner":
         from gridexplore.agents.deep.boot_dqn import BootLearner
 
-        return BootLearner(self, setting)
+        return BootLearner(
+            context,
+            heads=self.heads,
+            prior=self.prior,
+            gamma=self.gamma,
+            rate=self.rate,
+            target_every=self.target_every,
+        )
 
 
 class Ddpg(NeuralConfig, frozen=True, kw_only=True):
     """An actor that climbs its critic along a dial, and explores by clipped Gaussian noise."""
 
-    epsilon: EpsilonBeside = 0.0
+    epsilon: RareEpsilon = 0.0
     update_every: UpdateEvery = 1
     actor_rate: Annotated[Rate, doc("Adam's step size for the actor")] = 1e-3
     sigma: Annotated[Positive, doc("σ, the noise's last deviation, on a dial from -1 to 1")] = 0.05
@@ -118,9 +176,16 @@ class Ddpg(NeuralConfig, frozen=True, kw_only=True):
         return super().unsupported_reason(problem) if problem.dial else "its action is a position on a dial"
 
     def network_sizes(self, problem: Problem) -> tuple[int, int]:
-        return 2, BUMPS + problem.actions
+        return 2, DDPG_BUMPS + problem.actions
 
-    def build_learner(self, setting: "Setting") -> "Learner":
+    def build_learner(self, context: "BuildContext") -> "Learner":
         from gridexplore.agents.deep.ddpg import DdpgLearner
 
-        return DdpgLearner(self, setting)
+        return DdpgLearner(
+            context,
+            critic_rate=self.rate,
+            actor_rate=self.actor_rate,
+            first_sigma=self.first_sigma,
+            last_sigma=self.sigma,
+            sigma_decay=self.sigma_decay or max(1, context.problem.episodes // 2),
+        )

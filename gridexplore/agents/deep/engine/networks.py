@@ -11,35 +11,35 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn.functional import leaky_relu_
 
-from gridexplore.agents.deep.adam import Adam
+from gridexplore.agents.deep.engine.adam import Adam
 
-_LEAK = 0.1  # with none, all of a state's units can die, and its outputs could never change again
+_LEAK = 0.1  # with plain ReLU, all of a state's units can die, and then its outputs never change again
 _FEWEST_OWN_UNITS = 8
 _SHARED_RATE = 0.1
 
 
 class Stack:
-    """Makes the weights of a stack of networks. Each member draws from its own seed's random stream."""
+    """Makes the weights of a stack of networks, each drawn from its own seed's random stream."""
 
     def __init__(self, rngs: Sequence[Generator], device: str) -> None:
         self.rngs = rngs
         self.device = device
 
     def normal(self, rows: int, columns: int, sd: float) -> Tensor:
-        """[member, row, column]."""
+        """[network, row, column]."""
         draws = np.stack([rng.standard_normal((rows, columns), np.float32) for rng in self.rngs])
         return torch.from_numpy(draws).mul_(sd).to(self.device)
 
     def repeated(self, copies: int) -> "Stack":
-        """A stack with several members in a row for each member of this one."""
+        """A stack with several networks in a row for each network of this one."""
         return Stack([rng for rng in self.rngs for _ in range(copies)], self.device)
 
 
 class Mlp:
-    """Leaky ReLU networks from [member, row, input] to [member, row, output].
+    """Leaky ReLU networks from [network, row, input] to [network, row, output].
 
-    One-hot inputs may be given as whole numbers, [member, row], which spares the first product.
-    There are no biases, through which one state's update would move the outputs of every other.
+    One-hot inputs may be given as indices, [network, row], which turns the first product into a look-up.
+    There are no biases, because through them one state's update would move the outputs of every other.
     """
 
     def __init__(self, stack: Stack, sizes: Sequence[int], first_sd: float, last_sd: float) -> None:
@@ -55,7 +55,7 @@ class Mlp:
         return outputs
 
     def look_up(self, table: Tensor, hot: Tensor) -> Tensor:
-        """The product of one-hot inputs with a [member, input, column] table."""
+        """The product of one-hot inputs with a [network, input, column] table."""
         return torch.embedding(table.flatten(0, 1), hot + self._first_rows if len(table) > 1 else hot)
 
     def optimisers(self, rate: float) -> list[Adam]:
@@ -81,9 +81,10 @@ class HeadedMlp(Mlp):
 
 
 class Frozen:
-    """A copy of a network that is not trained, with a last function on its outputs.
+    """A copy of a network that is not trained. `finish` is applied to its outputs.
 
-    If it is asked about more one-hot rows in its life than there are states, it works out each state once.
+    `rows` is how many inputs it will be given before its weights next change. If they are one-hot and outnumber
+    the states, it works out each state's outputs once, and looks them up from then on.
     """
 
     def __init__(
@@ -99,12 +100,12 @@ class Frozen:
         if inputs.is_floating_point() or not self._tabulates:
             return self._finish(self._network(inputs))
         if self._table is None:
-            members, states, _ = self._network.weights[0].shape
-            self._table = self._finish(self._network(torch.arange(states).expand(members, states)))
+            networks, states, _ = self._network.weights[0].shape
+            self._table = self._finish(self._network(torch.arange(states).expand(networks, states)))
         return self._network.look_up(self._table, inputs)
 
     def load(self, network: Mlp) -> None:
-        """Start a new life. The weights stay in place, where a captured graph will look for them."""
+        """Copy another network's weights. It is done in place, since a captured graph keeps their address."""
         for mine, theirs in zip(self._network.weights, network.weights, strict=True):
             mine.copy_(theirs.detach())
         self._table = None

@@ -8,8 +8,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gridexplore.agents.deep.config import WAVES
-from gridexplore.agents.deep.networks import Stack
+from gridexplore.agents.deep.engine.networks import Stack
+from gridexplore.agents.deep.engine.sizes import FOURIER_FREQUENCIES
 from gridexplore.world.observations import PICTURE_PIXELS, Observations
 from gridexplore.world.problem import Observation
 
@@ -17,7 +17,7 @@ _FREQUENCY = 2.0  # in radians a cell: neighbouring cells share a seventh of the
 _STRIDE = 1_000_003
 
 
-class Retina:
+class ObservationEncoder:
     """Inputs have a length of about 1 for every kind of observation, so that one set of defaults suits all."""
 
     def __init__(self, observation: Observation, observations: Sequence[Observations], stack: Stack) -> None:
@@ -27,7 +27,7 @@ class Retina:
         self._pixels: Tensor | None = None
         self.size = observations[0].states
         if observation != "one-hot":
-            encode = _waves if observation == "coordinates" else _changing_pixels
+            encode = _fourier_features if observation == "coordinates" else _changing_pixels
             tables = [encode(each, rng) for each, rng in zip(observations, stack.rngs, strict=True)]
             self._table = torch.from_numpy(np.stack(tables)).to(stack.device)
             self.size = self._table.shape[-1]
@@ -38,12 +38,12 @@ class Retina:
             )
             self.size += PICTURE_PIXELS
         # On a GPU the gradient of a look-up is summed in no fixed order, and a product is as fast.
-        self._as_numbers = stack.device == "cpu" and self._table is None and self._pixels is None
+        self._as_indices = stack.device == "cpu" and self._table is None and self._pixels is None
 
     def __call__(self, states: Tensor, pictures: Tensor) -> Tensor:
         """Inputs for `Mlp`, from states and TV pictures of shape [seed, row]."""
         states = states.long()
-        if self._as_numbers:
+        if self._as_indices:
             return states
         if self._table is None:
             inputs = (states[..., None] == self._states).float()
@@ -54,29 +54,31 @@ class Retina:
         lit = (pictures.long()[..., None] & self._pixels) > 0
         return torch.cat([inputs, lit * (2 / PICTURE_PIXELS) ** 0.5], dim=-1)
 
-    def sweep(self, turn: Tensor, lot: Tensor) -> tuple[Tensor, Tensor | int]:
-        """The next few of all possible observations, and how many of them there are for each one given.
+    def sweep(self, turn: Tensor, bits: Tensor) -> tuple[Tensor, Tensor | int]:
+        """The next few observations in a cycle through all possible ones, and how many each stands for.
 
-        `turn` is [seed, 1] and counts the calls. `lot` is random bits, [seed, row], for a TV's pictures.
+        `turn` is [seed, 1] and counts the calls. `bits` is random, [seed, row], and gives a TV's pictures.
         """
-        rows, count = lot.shape[1], len(self._states)
+        rows, count = bits.shape[1], len(self._states)
         # A prime stride spreads each call's states over the map.
-        states = (turn.long() * rows + torch.arange(rows, device=lot.device)) * _STRIDE % count
+        states = (turn.long() * rows + torch.arange(rows, device=bits.device)) * _STRIDE % count
         if self._pixels is None:
-            return self(states, lot), count
+            return self(states, bits), count
         at_screen = self._at_screen[self._seeds, states]
-        return self(states, lot * at_screen), count * (1 + at_screen * (2**PICTURE_PIXELS - 1))
+        return self(states, bits * at_screen), count * (1 + at_screen * (2**PICTURE_PIXELS - 1))
 
 
-def _waves(observations: Observations, rng: Generator) -> NDArray[np.float32]:
+def _fourier_features(observations: Observations, rng: Generator) -> NDArray[np.float32]:
     """Random Fourier features (Rahimi and Recht 2007). On bare coordinates, a small network blurs near cells."""
     coordinates = observations.coordinates()
-    angles = coordinates @ rng.normal(0, _FREQUENCY, (coordinates.shape[1], WAVES))
-    return np.hstack([np.sin(angles), np.cos(angles)], dtype=np.float32) / np.float32(WAVES**0.5)
+    angles = coordinates @ rng.normal(0, _FREQUENCY, (coordinates.shape[1], FOURIER_FREQUENCIES))
+    return np.hstack([np.sin(angles), np.cos(angles)], dtype=np.float32) / np.float32(
+        FOURIER_FREQUENCIES**0.5
+    )
 
 
 def _changing_pixels(observations: Observations, rng: Generator) -> NDArray[np.float32]:
-    """The image less its still background, which would drown out the agent's one pixel."""
+    """Only the pixels that ever change. The still background would outweigh the agent's one pixel."""
     images = observations.images()
     pixels = images.reshape(len(images), -1)
     changing = np.ptp(pixels, axis=0) > 0
