@@ -65,7 +65,7 @@ async def test_a_persons_replay_ends_with_all_their_pulls(drive, arms, has_old_k
     async with drive(lambda: ReplayScreen(replay)) as app:
         await app.reaches(ReplayScreen)
         await app.press("end")
-        await app.sees("finished")
+        await app.sees("pull 10/10 · finished")
         assert re.search(rf"10× \S+ +{mean:.3f}", app.text())
         assert re.search(rf"arm 1 +10 +{mean:.3f}", app.text())
 

@@ -114,7 +114,7 @@ async def test_means_and_regret_are_hidden_until_the_end_and_a_hint_is_given(dri
         assert "regret" not in app.text().lower()
         await app.press("2", "2")
         await app.sees("Your regret: 2.00")
-        assert "▲" in app.text()
+        await app.sees("▲")
 
 
 async def test_an_episode_can_be_repeated_and_the_game_says_what_happened(drive, grid):
