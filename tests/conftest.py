@@ -1,7 +1,11 @@
+import contextlib
 import json
 import os
+import time
+from pathlib import Path
 from typing import NamedTuple
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -92,3 +96,52 @@ def best_action():
         return min(range(course.dynamics.actions), key=lambda action: step_regret(*place, action))
 
     return best_action
+
+
+class StuckAgent:
+    """An agent that starts a child process, and then holds the GIL for hours."""
+
+    label = "stuck.py::Agent"
+    source = """import os, subprocess, sys
+class Agent:
+    def __init__(self, problem, rng):
+        child = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"])
+        with open(os.path.join(os.path.dirname(__file__), "stuck.pids"), "w") as file:
+            print(os.getpid(), child.pid, file=file)
+        sum(range(10**13))
+"""
+
+    def __init__(self):
+        self.processes = []
+
+    def wait_until_stuck(self):
+        pids = Path("stuck.pids")
+        self._wait_until(lambda: pids.exists() and pids.read_bytes().endswith(b"\n"))
+        self.processes = [psutil.Process(int(pid)) for pid in pids.read_bytes().split()]
+
+    def wait_until_gone(self):
+        self._wait_until(lambda: not any(self._living()))
+
+    def kill(self):
+        for process in self._living():
+            process.kill()
+
+    def _living(self):
+        for process in self.processes:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                    yield process
+
+    @staticmethod
+    def _wait_until(done):
+        deadline = time.monotonic() + 60
+        while not done():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+
+@pytest.fixture
+def stuck_agent(write):
+    write("stuck.py", StuckAgent.source)
+    yield (agent := StuckAgent())
+    agent.kill()

@@ -68,9 +68,9 @@ def _connect(address: str) -> Iterator[Any]:
         ) from None
     with contextlib.ExitStack() as cleanup:
         # Dask would log a traceback for each failure that is reported here in one line.
-        logger = logging.getLogger("distributed")
-        cleanup.callback(logger.setLevel, logger.level)
-        logger.setLevel(logging.CRITICAL + 1)
+        for logger in map(logging.getLogger, ("distributed", "distributed.client")):
+            cleanup.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
         cleanup.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}))
         try:
             client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

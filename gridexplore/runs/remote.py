@@ -8,6 +8,7 @@ import numpy as np
 
 from gridexplore.agents.protocol import Layers
 from gridexplore.agents.registry import AgentChoice
+from gridexplore.errors import AgentError, InputError
 from gridexplore.levels.level import Level
 from gridexplore.recording.steps import Steps
 from gridexplore.runs.loop import Progress
@@ -31,7 +32,7 @@ class RemoteRun:
         self._curve: tuple[Ints, Floats] = np.zeros(0, np.int64), np.zeros(0)
         self._worker = WorkerProcess(quiet=True)
         self._worker.submit(_create_run, level, choice, episodes, seed, device)
-        self._created = False
+        self._creating = True
 
     @property
     def agent(self) -> "RemoteRun":
@@ -64,9 +65,13 @@ class RemoteRun:
 
     def _call(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """Call `function(run, ...)` in the worker."""
-        if not self._created:
-            self._created = True
-            self._worker.result()
+        if self._creating:
+            self._creating = False
+            try:
+                self._worker.result()
+            except (AgentError, InputError):
+                self.close()  # it has no run
+                raise
         value, self.progress, self._curve = self._worker.call(_call_on_run, function, arguments, options)
         return value
 

@@ -80,12 +80,13 @@ def test_closing_the_terminal_keeps_a_game(terminal):
     assert [read_replay(path).tapes[0].held for path in saved_replays()] == [2]
 
 
-def test_quitting_does_not_wait_for_an_agent_that_hangs(terminal, write):
-    write("a.py", "class A:\n def __init__(s, p, r):\n  open('began', 'w')\n  while True: pass")
-    app = terminal("watch lake -a a.py::A")
-    app.read_until(Path("began").exists)
+def test_quitting_kills_an_agent_that_holds_the_gil(terminal, stuck_agent):
+    app = terminal(f"watch lake -a {stuck_agent.label}")
+    app.read_until(Path("stuck.pids").exists)
+    stuck_agent.wait_until_stuck()
     os.write(app.main, b"q")
     assert app.exit_status() == 0
+    stuck_agent.wait_until_gone()
 
 
 def test_a_parallel_bench_with_processes_completes_inside_the_app(terminal, cli):
