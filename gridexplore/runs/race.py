@@ -68,7 +68,7 @@ class _Lane:
             self.first_reward = self.last
 
     def snapshot(self, plan_step: int | None) -> Snapshot:
-        run, beliefs = self.run, self.recent_keyframes()[-1]
+        run, keyframe = self.run, self.recent_keyframes()[-1]
         regret_by_pair = run.regret_by_pair if isinstance(run, RemoteRun) else run.loop_state.regret_by_pair
         return Snapshot(
             self.history.agent,
@@ -78,7 +78,7 @@ class _Lane:
             run.visits.copy(),
             regret_by_pair.copy(),
             self._curve(),
-            beliefs,
+            keyframe,
             None if plan_step is None else keyframe_of(run, plan_step),
         )
 
