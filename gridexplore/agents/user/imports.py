@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import importlib
+import os
 import sys
 from pathlib import Path
 
@@ -12,9 +13,12 @@ _folders: dict[Path, set[str]] = {}  # each agent's folder, and the modules load
 def import_from(folder: Path) -> None:
     """Have imports look in this folder and no other agent's, and forget what any agent has imported."""
     for other, earlier in _folders.items():
+        stem = str(other).removesuffix(os.sep) + os.sep
         for name, module in list(sys.modules.items()):
-            top, file = name.partition(".")[0], Path(vars(module).get("__file__") or "") if module else Path()
-            if top not in earlier and (file == other / f"{top}.py" or other / top in file.parents):
+            if (top := name.partition(".")[0]) in earlier or not module:
+                continue
+            file = vars(module).get("__file__") or ""  # as text, since a Path for each module would be slow
+            if file == f"{stem}{top}.py" or file.startswith(f"{stem}{top}{os.sep}"):
                 del sys.modules[name]
         with contextlib.suppress(ValueError):
             sys.path.remove(str(other))
