@@ -75,7 +75,7 @@ def test_an_unknown_measure_is_refused():
         choose_agent("novelty-dqn:novelty=count")
 
 
-@pytest.mark.parametrize("name", ["Rnd", "NovelD", "E3b"])
+@pytest.mark.parametrize("name", ["Rnd", "StateRnd", "NovelD", "E3b"])
 @pytest.mark.parametrize("observation", ["one-hot", "image"])
 def test_the_documented_modules_run_and_give_a_heatmap(write, name, observation):
     agent = f"novelty-dqn:novelty={write('mine.py', EXAMPLES)}::{name},observation={observation},beta=0.01"

@@ -25,5 +25,5 @@ def small_network_settings() -> Iterator[None]:
     finally:
         torch.set_flush_denormal(was_flushing)
         torch.set_default_dtype(dtype)
-        if threads != 1:
+        if threads != torch.get_num_threads():
             torch.set_num_threads(threads)

@@ -33,9 +33,10 @@ class UserModule:
         self._name, self._actions, self._rate = code.name, actions, rate
         self._generators = OwnGenerators(seed)
         self._optimiser: Adam | None = None
-        with self._generators.in_use():  # the file's own top level may draw too
+        with OwnGenerators(seed).in_use():  # a library may draw as it is imported, for the first seed only
             self._class = code.load()
-            self._check_class()
+        self._check_class()
+        with self._generators.in_use():
             self._module: nn.Module = guarded(lambda: self._class(obs_size, actions))
         if not hasattr(self._module, "training"):
             raise self._fault("__init__", "must begin with super().__init__()")
