@@ -1,6 +1,6 @@
 """Several seeds of one neural agent, stepped together so that they train as one batched network."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -55,22 +55,22 @@ class RunBatch:
 
     def advance(self, steps: int) -> None:
         """Every unfinished seed takes up to this many steps."""
-        while steps > 0 and self._running:
-            for index in self._running:
-                self.runs[index].advance(1)
-            self._finish_step()
-            steps -= 1
+        self._step(steps, lambda index: self.runs[index].advance(1))
 
     def trace(self, steps: int) -> list[Steps]:
         """Advance, and give the steps that each seed took."""
         taken: list[list[bytes]] = [[] for _ in self.runs]
-        while steps > 0 and self._running:
-            for index in self._running:
-                taken[index].append(self.runs[index].trace(1).tobytes())
-            self._finish_step()
-            steps -= 1
+        self._step(steps, lambda index: taken[index].append(self.runs[index].trace(1).tobytes()))
         # NumPy joins many small record arrays slowly.
         return [np.frombuffer(bytearray().join(rows), STEP) for rows in taken]
+
+    def _step(self, steps: int, step_run: Callable[[int], None]) -> None:
+        with self._seed_batch.running():
+            while steps > 0 and self._running:
+                for index in self._running:
+                    step_run(index)
+                self._finish_step()
+                steps -= 1
 
     def _finish_step(self) -> None:
         self._seed_batch.learn()

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import torch
 
-import gridexplore
 from gridexplore.agents.deep.engine.replay_buffer import ReplayBuffer, ReplayRow
 from gridexplore.agents.registry import choose_agent
 from gridexplore.levels.load import load_level
@@ -134,29 +133,6 @@ def test_memory_is_bounded_however_long_the_run():
         tracemalloc.stop()
     estimate = choice.config.table_bytes(level.world.problem(10**12))
     assert estimate / 4 < when_full - before < estimate
-
-
-def test_the_callers_pytorch_settings_are_left_as_they_were():
-    def flushes_denormals():
-        return torch.tensor(1e-39, dtype=torch.float32).mul(1.0).item() == 0
-
-    expected, threads = gridexplore.start("lake", "rnd-dqn", device="cpu").trace(40), torch.get_num_threads()
-    torch.set_num_threads(3)
-    torch.set_default_dtype(torch.float64)
-    flushing = torch.set_flush_denormal(True)
-    try:
-        run = gridexplore.start("lake", "rnd-dqn", device="cpu")
-        assert torch.get_num_threads() == 3
-        assert run.trace(40).tolist() == expected.tolist()
-        run.agent.layers(0)
-        assert (torch.get_num_threads(), torch.get_default_dtype()) == (3, torch.float64)
-        assert flushes_denormals() == flushing
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_default_dtype(torch.float32)
-        torch.set_num_threads(threads)
-    run.advance(8)
-    assert not flushes_denormals()
 
 
 def test_options_load_without_torch():

@@ -4,6 +4,7 @@ import sys
 import pytest
 import torch
 
+import gridexplore
 from gridexplore.agents.deep.devices import resolve_device
 from gridexplore.errors import InputError
 
@@ -65,3 +66,32 @@ def test_without_torch_a_neural_agent_is_refused_in_one_line():
     assert "PyTorch" in line
     assert "q-learning" in line
     assert "rnd-dqn" not in line
+
+
+def test_the_callers_pytorch_settings_are_left_as_they_were():
+    def flushes_denormals():
+        return torch.tensor(1e-39, dtype=torch.float32).mul(1.0).item() == 0
+
+    expected, threads = gridexplore.start("lake", "rnd-dqn", device="cpu").trace(40), torch.get_num_threads()
+    torch.set_num_threads(3)
+    torch.set_default_dtype(torch.float64)
+    flushing = torch.set_flush_denormal(True)
+    try:
+        run = gridexplore.start("lake", "rnd-dqn", device="cpu")
+        assert torch.get_num_threads() == 3
+        assert run.trace(40).tolist() == expected.tolist()
+        run.agent.layers(0)
+        assert (torch.get_num_threads(), torch.get_default_dtype()) == (3, torch.float64)
+        assert flushes_denormals() == flushing
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_default_dtype(torch.float32)
+        torch.set_num_threads(threads)
+    run.advance(8)
+    assert not flushes_denormals()
+
+
+def test_python_is_told_when_a_card_is_passed_over(pretend, caplog):
+    pretend("cuda", working=False)
+    assert gridexplore.run("two-arms", "dqn", 4).finished
+    assert "no kernel image" in caplog.text

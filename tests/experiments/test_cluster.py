@@ -104,6 +104,15 @@ def test_each_worker_chooses_its_own_device(cli, cluster, monkeypatch):
     assert (done.status, "each worker chooses" in done.err) == (0, True)
 
 
+def test_a_novelty_module_travels_to_the_workers(cli, write, cluster):
+    pytest.importorskip("torch")
+    write("mine.py", (Path(api.__file__).parent / "starters" / "novelty.py").read_bytes())
+    agent = "novelty-dqn:novelty=mine.py::MyNovelty"
+    line = f"bench -l lake -a {agent} --episodes 3 --seeds 1 --device cpu --json"
+    (row,) = cli(line, "--scheduler", cluster.address).json["results"]
+    assert row["regret"] == pytest.approx([api.run("lake", agent, 3, device="cpu").progress.regret])
+
+
 def test_workers_of_another_release_are_refused(cli, cluster, monkeypatch):
     monkeypatch.setattr("gridexplore.experiments.cluster.package_digest", lambda: "edited")
     done = cli("bench -l two-arms -a random --scheduler", cluster.address)

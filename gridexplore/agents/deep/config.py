@@ -1,5 +1,6 @@
 """The options that every neural agent has, and how its engine is put together from them."""
 
+import functools
 import logging
 import math
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from gridexplore.agents.deep.engine.learner import Learner
     from gridexplore.agents.deep.engine.seed_batch import SeedBatch
 
-_LOG = logging.getLogger(__name__)
+_warn_once = functools.cache(logging.getLogger(__name__).warning)
 
 Count = Annotated[int, Meta(ge=1)]
 Rate = Annotated[float, Meta(gt=0, le=1)]
@@ -82,9 +83,9 @@ class NeuralConfig(EpsilonConfig, frozen=True, kw_only=True):
         from gridexplore.agents.deep.engine.networks import Stack
         from gridexplore.agents.deep.engine.replay_buffer import ReplayBuffer
         from gridexplore.agents.deep.engine.seed_batch import SeedBatch
-        from gridexplore.agents.deep.engine.torch_state import small_network_settings
+        from gridexplore.agents.deep.engine.torch_state import SmallNetworkSettings
 
-        with small_network_settings():
+        with SmallNetworkSettings():
             stack = Stack(rngs, device)
             context = BuildContext(
                 problem,
@@ -105,5 +106,5 @@ class NeuralConfig(EpsilonConfig, frozen=True, kw_only=True):
         from gridexplore.agents.deep.engine.seed_batch import SingleSeedAgent
 
         if chosen.remark:
-            _LOG.warning("neural agents run on %s", chosen.description)
+            _warn_once(f"neural agents run on {chosen.description}")
         return SingleSeedAgent(self.build_seed_batch(chosen.name, problem, [observations], [rng]))

@@ -3,7 +3,6 @@
 A method's file is imported only when the agent is built, so that listing agents does not load PyTorch.
 """
 
-from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple
 
@@ -20,6 +19,7 @@ from gridexplore.world.problem import Problem
 if TYPE_CHECKING:
     from gridexplore.agents.deep.engine.context import BuildContext
     from gridexplore.agents.deep.engine.learner import Learner
+    from gridexplore.agents.deep.engine.novelty import Novelty
 
 Beta = Annotated[NonNegative, doc("β, the weight of novelty, as a multiple of the largest reward")]
 NoveltyRate = Annotated[Rate, doc("Adam's step size for the networks that measure novelty")]
@@ -32,6 +32,11 @@ class BuiltInNovelty(NamedTuple):
     networks: int  # this and the next two give the memory that it needs, with the Q-network's
     outputs: int
     outputs_per_action: int
+
+    def build(self, context: "BuildContext", preset: str, rate: float) -> "Novelty":
+        file = import_module(f"{__package__}.{self.file}")
+        novelty: Novelty = getattr(file, self.class_of_preset[preset])(context, rate)
+        return novelty
 
 
 NOVELTIES = {
@@ -79,18 +84,12 @@ class NoveltyConfig(Dqn, frozen=True, kw_only=True):
         from gridexplore.agents.deep.engine.user_novelty import UserNovelty
         from gridexplore.agents.deep.novelty_dqn import PrintedNoveltyLearner, TunedNoveltyLearner
 
-        measure, printed = self.measure(), self.preset == "textbook"
-        if isinstance(measure, str):
-            file, class_of_preset, *_ = NOVELTIES[measure]
-            novelty_class = getattr(import_module(f"{__package__}.{file}"), class_of_preset[self.preset])
-            make_novelty = partial(novelty_class, context, self.novelty_rate)
-        else:
-            users = UserNovelty(context, measure, self.novelty_rate)
-            printed = printed or users.has_own_reward
-            make_novelty = partial(lambda: users)
+        measure = self.measure()
+        users = UserNovelty(context, measure, self.novelty_rate) if isinstance(measure, UserCode) else None
+        printed = self.preset == "textbook" or (users is not None and users.has_own_reward)
         return (PrintedNoveltyLearner if printed else TunedNoveltyLearner)(
             context,
-            make_novelty,
+            lambda: users or NOVELTIES[str(measure)].build(context, self.preset, self.novelty_rate),
             beta=self.beta,
             half_life=self.half_life,
             gamma=self.gamma,

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gridexplore.agents.deep.engine.torch_state import small_network_settings
+from gridexplore.agents.deep.engine.torch_state import SmallNetworkSettings
 
 _WARM_UP_CALLS = 3
 
@@ -34,7 +34,7 @@ class GraphedFunction:
 
     def __call__(self) -> Tensor:
         """The result is valid until the next call."""
-        with small_network_settings():
+        with SmallNetworkSettings():
             if self._device != "cpu":
                 for on_device, on_host in zip(self._on_device, self._on_host, strict=True):
                     on_device.copy_(on_host)

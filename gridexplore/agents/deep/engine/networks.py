@@ -46,6 +46,7 @@ class Mlp:
         sds = [first_sd, *((2 / size) ** 0.5 for size in sizes[1:-2]), last_sd]
         self.weights = [stack.normal(*shape, sd) for shape, sd in zip(pairwise(sizes), sds, strict=True)]
         self._first_rows = torch.arange(len(stack.rngs), device=stack.device)[:, None] * sizes[0]
+        self._several = len(stack.rngs) > 1
 
     def __call__(self, inputs: Tensor) -> Tensor:
         first, *later = self.weights
@@ -56,7 +57,7 @@ class Mlp:
 
     def look_up(self, table: Tensor, hot: Tensor) -> Tensor:
         """The product of one-hot inputs with a [network, input, column] table."""
-        return torch.embedding(table.flatten(0, 1), hot + self._first_rows if len(table) > 1 else hot)
+        return torch.embedding(table.flatten(0, 1), hot + self._first_rows if self._several else hot)
 
     def optimisers(self, rate: float) -> list[Adam]:
         """Later layers serve every state at once, so they take smaller steps."""

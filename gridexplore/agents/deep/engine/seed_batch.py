@@ -16,7 +16,7 @@ from gridexplore.agents.deep.engine.graphs import GraphedFunction
 from gridexplore.agents.deep.engine.learner import Learner
 from gridexplore.agents.deep.engine.replay_buffer import ReplayBuffer, ReplayRow
 from gridexplore.agents.deep.engine.seed_agent import SeedAgent
-from gridexplore.agents.deep.engine.torch_state import small_network_settings
+from gridexplore.agents.deep.engine.torch_state import SmallNetworkSettings
 from gridexplore.agents.deep.engine.user_novelty import UserNovelty
 from gridexplore.agents.protocol import Layers
 from gridexplore.support.arrays import Floats
@@ -58,11 +58,15 @@ class SeedBatch:
         self._states_read: Sequence[int] = ()
         self._all_states: _AllStates | None = None
 
+    def running(self) -> SmallNetworkSettings:
+        """Enter this around many steps, so that PyTorch's thread count need not be changed at each one."""
+        return SmallNetworkSettings()
+
     def read(self, states: Sequence[int]) -> None:
         """Give each agent the reading of the state that it is in."""
         if self._user:
             # Done here because in a batch, the loop calls an agent's `begin_episode` only after this reading.
-            with small_network_settings():
+            with SmallNetworkSettings():
                 self._user.begin_episodes([agent.between_episodes for agent in self.agents])
             self._all_states = None
         pictures = [agent.television.picture(s) for agent, s in zip(self.agents, states, strict=True)]
@@ -96,7 +100,7 @@ class SeedBatch:
 
     def _observed_by(self, user: UserNovelty, rows: list[ReplayRow]) -> list[ReplayRow]:
         """Show the newest steps to a user's modules, and store their answers with the steps."""
-        with small_network_settings():
+        with SmallNetworkSettings():
             newest = torch.tensor(np.array(rows, np.float32)[:, None], device=self.device)
             beta = torch.tensor([[agent.actor.beta] for agent in self.agents], device=self.device)
             answers = user.observe(self._batch(newest, torch.ones_like(beta), beta))
@@ -105,7 +109,7 @@ class SeedBatch:
     def _all_states_of(self, index: int) -> tuple[Floats, Layers]:
         """One seed's readings of every state, [state, quantity, action], and its novelty's own layers."""
         if self._all_states is None:
-            with small_network_settings(), self._user.copies() if self._user else nullcontext():
+            with SmallNetworkSettings(), self._user.copies() if self._user else nullcontext():
                 self._all_states = self._read_all_states()
         readings, layers = self._all_states[0][index].astype(np.float64), self._all_states[1]
 
@@ -156,6 +160,9 @@ class SingleSeedAgent:
     def __init__(self, seeds: SeedBatch) -> None:
         (self._agent,) = seeds.agents
         self.seeds = seeds
+
+    def running(self) -> SmallNetworkSettings:
+        return self.seeds.running()
 
     def begin_episode(self) -> None:
         self._agent.begin_episode()
