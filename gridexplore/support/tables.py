@@ -1,8 +1,6 @@
 """Numbers and tables as plain text."""
 
-import io
 import math
-import sys
 from collections.abc import Sequence
 
 from gridexplore.errors import printable
@@ -29,15 +27,11 @@ def plain_table(rows: Sequence[Sequence[str]], text_columns: int) -> str:
 
     Cells are never wrapped, cut or read as markup.
     """
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from rich.text import Text  # rich.table would take ten times as long, and the live view redraws often
 
-    table = Table.grid(padding=(0, 2))
-    for column in range(len(rows[0]) if rows else 0):
-        table.add_column(justify="left" if column < text_columns else "right", no_wrap=True)
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    console = Console(file=io.StringIO())
-    lines = console.render_lines(table, console.options.update_width(sys.maxsize), pad=False)
-    return "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)
+    cells = [[Text(printable(cell)) for cell in row] for row in rows]
+    for number, column in enumerate(zip(*cells, strict=True)):
+        width = max(cell.cell_len for cell in column)
+        for cell in column:
+            cell.align("left" if number < text_columns else "right", width)
+    return "\n".join("  ".join(cell.plain for cell in row).rstrip() for row in cells)
