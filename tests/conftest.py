@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from gridexplore.cli.main import run
 
 os.environ["OMP_NUM_THREADS"] = "1"  # tests run side by side, and PyTorch's threads would fight for the cores
+os.environ["NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING"] = "1"  # as in cli/streams.py, which says why
 
 _QUIET = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("seeded", derandomize=True, max_examples=150, **_QUIET)

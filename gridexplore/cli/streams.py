@@ -18,6 +18,9 @@ def prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # If colorama is installed, as is usual on Windows, Numba swaps sys.stdout back and forth while it compiles.
+    # From another thread, that can undo the app's own swap and lose what is printed afterwards.
+    os.environ["NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING"] = "1"
 
 
 def discard_output(descriptor: int) -> None:
