@@ -1,10 +1,11 @@
 """The Python API, on which the command line is built. See docs/python.md."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from gridexplore.errors import InputError
 from gridexplore.levels.level import Level
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from gridexplore.world.solver import Solution
 
 StrPath = str | PathLike[str]
+# A label as on the command line, a class of one's own, or a table such as {"name": "ucb-vi", "bonus": my_bonus}.
+AgentSpec = str | Callable[..., Any] | Mapping[str, Any]
 
 
 def load(level: Level | StrPath) -> Level:
@@ -33,36 +36,58 @@ def solve(level: Level | StrPath) -> "Solution":
 
 def start(
     level: Level | StrPath,
-    agent: str | Callable[..., Any],
+    agent: AgentSpec,
     episodes: int = 1000,
     seed: int = 0,
     device: str | None = None,
+    **options: Any,
 ) -> "Run":
-    """A run that has yet to take a step. The agent is a label as on the command line, or a class of one's own."""
+    """A run that has yet to take a step. Further keywords are the agent's options, as in `bonus=my_bonus`."""
     from gridexplore.agents.registry import choose_agent
-    from gridexplore.agents.user.code import label_object
-    from gridexplore.experiments.suite import Suite
+    from gridexplore.agents.user.specs import agent_label
     from gridexplore.runs.run import Run
-    from gridexplore.support.options import convert
 
-    convert({"episodes": episodes, "seed": seed}, Suite)
     objects: dict[str, Any] = {}
-    choice = choose_agent(agent if isinstance(agent, str) else label_object(agent, objects), objects=objects)
-    return Run.of(load(level), choice, int(episodes), int(seed), requested_device(device))
+    choice = choose_agent(agent_label(agent, objects, options), objects=objects)
+    return Run.of(load(level), choice, *_checked(episodes, seed), requested_device(device))
 
 
 def run(
     level: Level | StrPath,
-    agent: str | Callable[..., Any],
+    agent: AgentSpec,
     episodes: int = 1000,
     seed: int = 0,
     device: str | None = None,
+    **options: Any,
 ) -> "Run":
     """A finished run. See its `regret_curve()`, `visits` and `agent.layers(step)`, and `figures`."""
-    finished = start(level, agent, episodes, seed, device)
-    while not finished.finished:
-        finished.advance(100_000)  # compiled code cannot be interrupted, so it returns now and then
+    finished = start(level, agent, episodes, seed, device, **options)
+    finished.advance()
     return finished
+
+
+def watch(
+    level: Level | StrPath,
+    agents: Sequence[AgentSpec] | AgentSpec = (),
+    episodes: int = 1000,
+    seed: int = 0,
+    device: str | None = None,
+) -> None:
+    """Race up to four agents in the app, until the user quits. It needs a terminal."""
+    from gridexplore.agents.user.specs import agent_label
+    from gridexplore.runs.lineup import Lineup
+
+    objects: dict[str, Any] = {}
+    labels = [agent_label(agent, objects, {}) for agent in _as_list(agents)]
+    lineup = Lineup(load(level), labels, *_checked(episodes, seed), requested_device(device), objects)
+    lineup.choices()  # so that a fault is reported before the app starts
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("watch needs a terminal; without one, bench(..., record=FOLDER) saves replays")
+
+    from gridexplore.tui.app import launch
+    from gridexplore.tui.screens.watch import WatchScreen
+
+    launch(lambda: WatchScreen(lineup), lineup.device)
 
 
 def figures(finished: "Run") -> "RunMetrics":
@@ -76,7 +101,7 @@ def figures(finished: "Run") -> "RunMetrics":
 
 def prepare_bench(
     levels: Sequence[Level | StrPath] | Level | StrPath = (),
-    agents: Sequence[str] | str = (),
+    agents: Sequence[AgentSpec] | AgentSpec = (),
     *,
     suite: StrPath | None = None,
     max_regret: float | None = None,
@@ -90,6 +115,7 @@ def prepare_bench(
     **keys: Any,
 ) -> "Bench":
     """Check everything, and run nothing. Whatever is given replaces that key of the suite."""
+    from gridexplore.agents.user.specs import with_labels
     from gridexplore.experiments.bench import Bench
     from gridexplore.experiments.design import design
     from gridexplore.experiments.overrides import apply_overrides, skip_neural_agents
@@ -97,17 +123,20 @@ def prepare_bench(
     from gridexplore.support.files import is_file
 
     given = {key: value for key, value in keys.items() if value is not None}
-    for key, labels in (("levels", levels), ("agents", agents)):
-        if labels:
-            is_one = isinstance(labels, str | PathLike | Level | type)
-            given[key] = [_label(labels)] if is_one else list(map(_label, cast(Sequence[Any], labels)))
+    objects: dict[str, Any] = {}
+    if levels:
+        given["levels"] = [
+            each.reference if isinstance(each, Level) else str(each) for each in _as_list(levels)
+        ]
+    if agents:
+        given["agents"] = [with_labels(agent, objects) for agent in _as_list(agents)]
     name = str(suite or ("" if levels or agents else "quick"))
     base, folder = read_suite(name) if name else (Suite(), Path())
     is_built_in = name and not is_file(name)
     base, skipped = skip_neural_agents(base) if is_built_in and not agents else (base, [])
     folders = Path() if levels else folder, Path() if agents else folder
     amended, notes = apply_overrides(base, folder, given, max_regret)
-    experiment = design(amended, *folders, requested_device(device), {}, on_cluster=on_cluster)
+    experiment = design(amended, *folders, requested_device(device), objects, on_cluster=on_cluster)
     experiment = dataclasses.replace(experiment, notes=[*skipped, *notes, *experiment.notes])
     out, record = (Path(path) if path else None for path in (out, record))
     return Bench(
@@ -115,16 +144,9 @@ def prepare_bench(
     )
 
 
-def _label(named: object) -> str:
-    if isinstance(named, type):
-        name = named.__name__
-        raise InputError(f"{name}: a bench's workers need the class in a file; pass 'FILE.py::{name}'")
-    return named.reference if isinstance(named, Level) else str(named)
-
-
 def bench(
     levels: Sequence[Level | StrPath] | Level | StrPath = (),
-    agents: Sequence[str] | str = (),
+    agents: Sequence[AgentSpec] | AgentSpec = (),
     *,
     episodes: int | None = None,
     seeds: int | None = None,
@@ -137,3 +159,16 @@ def bench(
     return prepare_bench(
         levels, agents, episodes=episodes, seeds=seeds, on_cluster=bool(scheduler), **more
     ).run(jobs, scheduler)
+
+
+def _as_list(one_or_many: Any) -> list[Any]:
+    is_one = isinstance(one_or_many, str | PathLike | Level | Mapping) or callable(one_or_many)
+    return [one_or_many] if is_one else list(one_or_many)
+
+
+def _checked(episodes: int, seed: int) -> tuple[int, int]:
+    from gridexplore.experiments.suite import Suite
+    from gridexplore.support.options import convert
+
+    convert({"episodes": episodes, "seed": seed}, Suite)
+    return int(episodes), int(seed)

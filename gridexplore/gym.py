@@ -11,8 +11,8 @@ from gymnasium.spaces import Discrete
 from gridexplore.levels.level import Level
 from gridexplore.levels.load import load_level
 from gridexplore.rendering.board import Board, Paint
-from gridexplore.world.model import for_python
-from gridexplore.world.sampling import draw_start, draw_step, phase_of
+from gridexplore.world.model import for_python, phase_of
+from gridexplore.world.sampling import draw_start, draw_step
 
 _IMAGE_PIXELS = 384
 

@@ -5,24 +5,22 @@ import math
 from numpy.random import Generator
 
 from gridexplore.support.arrays import Floats
-from gridexplore.support.jit import jitable
 
 
-@jitable
 def uniform_choice(options: int, rng: Generator) -> int:
     return int(rng.random() * options)
 
 
-@jitable
 def largest(values: Floats) -> float:
+    """max(values), as a loop that the compiler can unroll."""
     best: float = values[0]
     for index in range(1, len(values)):
         best = max(best, values[index])
     return best
 
 
-@jitable
 def greedy_choice(values: Floats, rng: Generator) -> int:
+    """The index of the largest value. Ties are broken at random."""
     best, runner_up, chosen = -math.inf, -math.inf, 0
     for index in range(len(values)):
         runner_up = max(runner_up, min(best, values[index]))
@@ -31,8 +29,8 @@ def greedy_choice(values: Floats, rng: Generator) -> int:
     return _pick(values, len(values), best, rng.random()) if runner_up == best else chosen
 
 
-@jitable
 def epsilon_greedy_choice(values: Floats, epsilon: float, rng: Generator) -> int:
+    """With chance ε any index, and otherwise that of the largest value. Ties are broken at random."""
     draw = rng.random()
     # On either side of ε, the draw is still uniform, so it also chooses among the candidates.
     if draw < epsilon:
@@ -43,10 +41,11 @@ def epsilon_greedy_choice(values: Floats, epsilon: float, rng: Generator) -> int
     return _pick(values, len(values), largest(values), share)
 
 
-@jitable
 def _pick(values: Floats, length: int, best: float, share: float) -> int:
-    """The one of the best values that lies this share of the way through them. It counts and never branches,
-    since a processor cannot predict a random choice."""
+    """Choose among the values that tie for best, by a number `share` from 0 to 1.
+
+    It counts and never branches, since a processor cannot predict a random choice.
+    """
     ties = 0
     for index in range(length):
         ties += values[index] == best
@@ -57,8 +56,8 @@ def _pick(values: Floats, length: int, best: float, share: float) -> int:
     return int(chosen)
 
 
-@jitable
 def weighted_choice(chances: Floats, rng: Generator) -> int:
+    """An index, drawn with these chances."""
     left = rng.random()
     for index in range(len(chances) - 1):
         left -= chances[index]

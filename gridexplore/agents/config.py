@@ -12,7 +12,8 @@ from gridexplore.world.problem import Problem
 
 Preset = Annotated[Literal["default", "textbook"], doc("textbook keeps the printed estimator and constants")]
 Hook = Any  # a built-in's name or a `UserCode`, which msgspec cannot express as a union
-_USUAL_DELTA = 0.05
+Delta = Annotated[float, Meta(gt=0, lt=1)]
+USUAL_DELTA = 0.05
 
 
 class AgentConfig(Schema, frozen=True, kw_only=True):
@@ -20,6 +21,13 @@ class AgentConfig(Schema, frozen=True, kw_only=True):
 
     neural: ClassVar[bool] = False  # if so, it is a `deep.config.NeuralConfig`
     hook: ClassVar[str] = ""  # the option, of type `Hook`, that may name a user's function or class
+
+    def check(self) -> None:
+        """Raise a FieldError for a value that the options' types let through."""
+
+    def unused_options(self) -> dict[str, str]:
+        """The options that these settings would ignore, each with the settings under which it applies."""
+        return {}
 
     def unsupported_reason(self, problem: Problem) -> str | None:
         """Why the agent cannot run on this problem, if it cannot."""
@@ -35,20 +43,3 @@ class AgentConfig(Schema, frozen=True, kw_only=True):
     def build_with(self, problem: Problem, rng: Generator, observations: Observations, device: str) -> Agent:
         """`build`, for the agents that also need a source of observations or a device."""
         return self.build(problem, rng)
-
-
-class ConfidentConfig(AgentConfig, frozen=True, kw_only=True):
-    """A method whose printed bonus holds with a stated confidence."""
-
-    delta: Annotated[float, Meta(gt=0, lt=1), doc("textbook: δ, the chance that a bound may fail")] = (
-        _USUAL_DELTA
-    )
-    preset: Preset = "default"
-
-    @property
-    def textbook(self) -> bool:
-        return self.preset == "textbook"
-
-    def __post_init__(self) -> None:
-        if self.delta != _USUAL_DELTA and not self.textbook:
-            raise ValueError("delta only applies with preset=textbook")

@@ -1,46 +1,38 @@
-"""Schedules for ε, shared by every ε-greedy agent. Time is counted in episodes."""
+"""Schedules for ε, shared by every ε-greedy agent. Time t is counted in episodes, from 0."""
 
 import math
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
-import numpy as np
 from msgspec import Meta
 
 from gridexplore.agents.config import AgentConfig
-from gridexplore.support.arrays import Floats
-from gridexplore.support.jit import method
 from gridexplore.support.options import Positive, Probability, doc
 from gridexplore.world.problem import Problem
 
 
-class Epsilon(NamedTuple):
-    """ε after t episodes: 1 for t < `warmup`, then a line down to `final`; or `inverse` / (t + 1) if set."""
+class Epsilon:
+    """ε is 1 for `warmup` episodes, and then falls in a line to `final` over `decay` more.
 
-    now: Floats  # (episodes begun, ε)
-    final: float
-    warmup: int
-    decay: int
-    inverse: float
+    If c is given, ε = min(1, c/(t + 1)) instead. One class serves both, so that an agent compiles once.
+    """
 
-    @method
+    def __init__(self, final: float, warmup: int = 0, decay: int = 0, c: float = 0.0) -> None:
+        self.final, self.warmup, self.decay, self.c = float(final), warmup, decay, float(c)
+        self.t = 0
+        self.value = 1.0 if decay or c else self.final
+
     def begin_episode(self) -> None:
-        episode = self.now[0]
-        if self.inverse > 0:
-            self.now[1] = min(1.0, self.inverse / (episode + 1))
-        elif episode >= self.warmup + self.decay:
-            self.now[1] = self.final
-        elif episode >= self.warmup:
-            self.now[1] = 1 - (1 - self.final) * (episode - self.warmup) / self.decay
-        self.now[0] += 1
+        t = self.t
+        if self.c > 0:
+            self.value = min(1.0, self.c / (t + 1))
+        elif t >= self.warmup + self.decay:
+            self.value = self.final
+        elif t >= self.warmup:
+            self.value = 1 - (1 - self.final) * (t - self.warmup) / self.decay
+        self.t += 1
 
-    @method
     def current(self) -> float:
-        epsilon: float = self.now[1]
-        return epsilon
-
-
-def constant_epsilon(epsilon: float) -> Epsilon:
-    return Epsilon(np.array([0.0, epsilon]), epsilon, 0, 0, 0.0)
+        return self.value
 
 
 class EpsilonConfig(AgentConfig, frozen=True, kw_only=True):
@@ -55,22 +47,27 @@ class EpsilonConfig(AgentConfig, frozen=True, kw_only=True):
     ] = None
     c: Annotated[Positive | None, doc("inverse: ε is c/t in episode t; five per action")] = None
 
+    def unused_options(self) -> dict[str, str]:
+        users = {
+            "epsilon": ("constant", "linear"),
+            "warmup": ("linear",),
+            "decay": ("linear",),
+            "c": ("inverse",),
+        }
+        return {
+            option: f"with schedule={' or '.join(schedules)}"
+            for option, schedules in users.items()
+            if self.schedule not in schedules
+        }
+
     def build_epsilon(self, problem: Problem) -> Epsilon:
         episodes, actions = problem.episodes, problem.actions
         match self.schedule:
             case "constant":
-                return constant_epsilon(self.epsilon)
+                return Epsilon(self.epsilon)
             case "theorem":
-                return constant_epsilon(
-                    min(1.0, (actions * math.log(episodes * actions) / episodes) ** (1 / 3))
-                )
+                return Epsilon(min(1.0, (actions * math.log(episodes * actions) / episodes) ** (1 / 3)))
             case "linear":
-                decay = self.decay or max(1, episodes // 5)
-                return Epsilon(np.array([0.0, 1.0]), self.epsilon, self.warmup, decay, 0.0)
+                return Epsilon(self.epsilon, self.warmup, self.decay or max(1, episodes // 5))
             case "inverse":
-                return Epsilon(np.array([0.0, 1.0]), 0.0, 0, 0, self.c or 5.0 * actions)
-
-    def __post_init__(self) -> None:
-        for option, schedule in (("warmup", "linear"), ("decay", "linear"), ("c", "inverse")):
-            if getattr(self, option) and self.schedule != schedule:
-                raise ValueError(f"{option} only applies with schedule={schedule}")
+                return Epsilon(0.0, c=self.c or 5.0 * actions)

@@ -1,28 +1,33 @@
-"""What the loop asks of an agent, and what an agent may offer besides.
+"""What the loop asks of an agent. Built-in agents and users' agents follow the same protocol.
 
-An agent that is a NamedTuple of arrays, with `jit.method` on the three methods of `Agent`, runs compiled.
-Any other object runs through the same loop as plain Python.
+An agent is an ordinary object with the methods of `Agent`. If its class is marked `@compiled`, then
+`begin_episode`, `act` and `learn` run as machine code. Otherwise the same loop runs them as plain Python.
 
-Two more methods are optional. Each gives chances as [step, state, action] or [state, action], or None:
+Two more methods are optional. Each gives the chance of every action, as [step, state, action] or
+[state, action], or None if there is no such policy:
 
-policy()     what it acts by in this episode, if that is fixed before the episode's first action
-recommend()  what it would hand over if learning stopped now
+policy()     the policy for this episode, if it is fixed before the episode's first action
+recommend()  the policy that the agent would hand over if learning stopped now
 """
 
 from typing import Protocol
 
 from gridexplore.support.arrays import Floats
 
-Layers = dict[str, Floats]
-"""Named arrays over states, or over states and actions. Any name is drawn, and these have a meaning:
+UNDECIDED = -1  # in place of an action that has yet to be chosen
 
-value        what the agent takes the largest of
+Layers = dict[str, Floats]
+"""Named arrays, as [state] or [state, action]. The app draws any name, and gives these a meaning:
+
+value        the number that the agent picks its action by
 estimate     that value without its bonus or noise
 bonus        what optimism or novelty adds
 noise        what sampling adds
 uncertainty  half the width of the agent's interval, or the deviation of its posterior
-count        the tries that the agent's estimate rests on
+count        how many tries the estimate rests on
 policy       the chance of each action
+
+posterior_alpha, posterior_beta    of each arm's Beta posterior, which is then drawn
 """
 
 

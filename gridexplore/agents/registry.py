@@ -119,7 +119,12 @@ def choose_agent(
         options, hook = lower_keys(given), config_type(name).hook
         if is_code_label(options.get(hook)):
             options[hook] = find_code(options[hook], folder, objects or {}, one_of_many=one_of_many)
-        return AgentChoice(text, name, convert(options, config_type(name)))
+        config = convert(options, config_type(name))
+        config.check()
+        for option, when in config.unused_options().items():
+            if options.get(option, "auto") != "auto":
+                raise FieldError("", f"{option} only applies {when}")
+        return AgentChoice(text, name, config)
     except FieldError as error:
         raise InputError(f"{text}: {error}") from None
 

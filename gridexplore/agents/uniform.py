@@ -1,7 +1,5 @@
 """The baseline that learns nothing."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.random import Generator
 
@@ -9,25 +7,24 @@ from gridexplore.agents.choosing import uniform_choice
 from gridexplore.agents.config import AgentConfig
 from gridexplore.agents.protocol import Layers
 from gridexplore.support.arrays import Floats
-from gridexplore.support.jit import method
+from gridexplore.support.jit import compiled
 from gridexplore.world.problem import Problem
 
 
-class RandomAgent(NamedTuple):
-    states: int
-    actions: int
-    rng: Generator
+@compiled
+class RandomAgent:
+    def __init__(self, problem: Problem, rng: Generator) -> None:
+        self.states, self.actions, self.rng = problem.states, problem.actions, rng
 
-    @method
     def begin_episode(self) -> None:
         pass
 
-    @method
     def act(self, step: int, state: int) -> int:
         return uniform_choice(self.actions, self.rng)
 
-    @method
-    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
+    def learn(
+        self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
         pass
 
     def layers(self, step: int) -> Layers:
@@ -44,4 +41,4 @@ class Random(AgentConfig, frozen=True, kw_only=True):
     """Every action equally often."""
 
     def build(self, problem: Problem, rng: Generator) -> RandomAgent:
-        return RandomAgent(problem.states, problem.actions, rng)
+        return RandomAgent(problem, rng)

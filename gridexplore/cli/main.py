@@ -13,8 +13,10 @@ import click
 
 from gridexplore.cli import agents, bench, export, levels, new, play, plot, preview, replay, solve, watch
 from gridexplore.cli.common import device_option, require_terminal
+from gridexplore.cli.progress import ProgressLine
 from gridexplore.cli.status import SIGNALLED, errors_as_statuses
 from gridexplore.cli.streams import prepare_streams
+from gridexplore.support import progress
 
 
 class _Commands(click.Group):
@@ -79,6 +81,7 @@ def _exit_on_signal(number: int, _frame: Any) -> None:
 def main() -> None:
     gc.set_threshold(50_000)  # importing Numba would otherwise spend a fifth of its time in collections
     prepare_streams()
+    progress.reporter.set(ProgressLine())
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), _exit_on_signal)

@@ -1,32 +1,29 @@
 """The one interaction loop. It can stop before any step and go on, compiled or as plain Python."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from numpy.random import Generator
 
-from gridexplore.agents.protocol import Agent
+from gridexplore.agents.protocol import UNDECIDED, Agent
 from gridexplore.recording.steps import Steps
 from gridexplore.support.arrays import Floats, Ints
-from gridexplore.support.jit import jitable, kernel, typed_once
-from gridexplore.world.model import Dynamics
-from gridexplore.world.sampling import draw_start, draw_step, phase_of
+from gridexplore.world.model import Dynamics, phase_of
+from gridexplore.world.sampling import draw_start, draw_step
 from gridexplore.world.solver import optimal_at, step_regret
-
-UNDECIDED = -1
 
 CURVE_COLUMNS = ("regret", "reward", "steps", "best_steps", "pairs_tried")
 
 
 class LoopState(NamedTuple):
-    """The level's side of a run, and the books that the loop keeps."""
+    """The level's side of a run, and the tables that the loop fills in."""
 
     dynamics: Dynamics
     values: Floats  # V*
     rng: Generator
     visits: Ints  # [state, action]
     regret_by_pair: Floats
-    marks: Ints  # numbers of finished episodes, rising to the run's last
+    marks: Ints  # the numbers of finished episodes at which the curve has a point
     curve: Floats  # [mark, column]: the totals at each mark
 
 
@@ -43,42 +40,42 @@ class Progress(NamedTuple):
     pairs_tried: int = 0
     regret: float = 0.0
     reward: float = 0.0
-    promised: float = 0.0  # V* summed over the episodes' starts
+    optimal_reward: float = 0.0  # V* summed over the episodes' starts
+    last_reward: float = 0.0
 
 
-class Stop(NamedTuple):
-    """The loop returns at whichever comes first."""
+@dataclass
+class Stop:
+    """The loop returns at whichever comes first. Ctrl-C lowers `steps` while a plain loop runs."""
 
-    steps: int  # in total. With 0 left to take, the agent still chooses its next action
+    steps: int  # in total. With none left to take, the agent still chooses its next action
     episode: int
     reward_above: float
 
 
-Loop = Callable[[LoopState, Agent, Progress, Stop, Steps], Progress]
-
-
-@jitable
-def advance(course: LoopState, agent: Agent, progress: Progress, stop: Stop, trace: Steps) -> Progress:
+def advance(loop: LoopState, agent: Agent, progress: Progress, stop: Stop, trace: Steps) -> Progress:
     """Take steps until `stop`, and write them to `trace` unless it is empty."""
-    dynamics, values, rng, visits, regret_by_pair, marks, curve = course
-    episode, step, state, action, mark, steps, best_steps, pairs_tried, regret, reward, promised = progress
+    dynamics, values, rng, visits, regret_by_pair, marks, curve = loop
+    episode, step, state, action, mark, steps, best_steps, pairs_tried, regret, reward, optimal, paid = (
+        progress
+    )
     phase, tracing = phase_of(dynamics, episode), len(trace) > 0
     while episode < stop.episode:
         if action == UNDECIDED:
             if step == 0:
                 agent.begin_episode()
             action = agent.act(step, state)
-        if steps == stop.steps:
+        if steps >= stop.steps or action < 0:
             break
 
         # None of these is negative. Saying so spares compiled code a check at every index.
-        state, action, phase, step = max(state, 0), max(action, 0), max(phase, 0), max(step, 0)
+        state, phase, step = max(state, 0), max(phase, 0), max(step, 0)
         if step == 0:
-            promised += optimal_at(values, phase, dynamics.horizon, state)
+            optimal += optimal_at(values, phase, dynamics.horizon, state)
         successor, paid = draw_step(dynamics, phase, state, action, rng)
         lost = step_regret(dynamics, values, phase, dynamics.horizon - step, state, action)
-        ended = successor >= dynamics.states
-        agent.learn(step, state, action, paid, state if ended else successor, ended)
+        terminated = successor >= dynamics.states
+        agent.learn(step, state, action, paid, state if terminated else successor, terminated)
 
         if tracing:
             row = trace[steps - progress.steps]
@@ -90,7 +87,7 @@ def advance(course: LoopState, agent: Agent, progress: Progress, stop: Stop, tra
         steps, best_steps, regret, reward = steps + 1, best_steps + (lost == 0), regret + lost, reward + paid
 
         step, state, action = step + 1, successor, UNDECIDED
-        if ended or step == dynamics.horizon:
+        if terminated or step == dynamics.horizon:
             episode += 1
             if episode == marks[mark]:
                 curve[mark, 0], curve[mark, 1], curve[mark, 2] = regret, reward, steps
@@ -98,22 +95,8 @@ def advance(course: LoopState, agent: Agent, progress: Progress, stop: Stop, tra
                 mark += 1
             phase = phase_of(dynamics, episode)
             step, state = 0, draw_start(dynamics, phase, rng)
-        if steps == stop.steps or paid > stop.reward_above:
+        if steps >= stop.steps or paid > stop.reward_above:
             break
     return Progress(
-        episode, step, state, action, mark, steps, best_steps, pairs_tried, regret, reward, promised
+        episode, step, state, action, mark, steps, best_steps, pairs_tried, regret, reward, optimal, paid
     )
-
-
-def _enter(course: LoopState, agent: Agent, progress: Progress, stop: Stop, trace: Steps) -> Progress:
-    return advance(course, agent, progress, stop, trace)
-
-
-_compiled: dict[type, Loop] = {}
-
-
-def compiled_loop(agent: Agent) -> Loop:
-    """The loop for this agent's class, whose fields must have the same types in every instance."""
-    if type(agent) not in _compiled:
-        _compiled.setdefault(type(agent), typed_once(kernel(_enter, type(agent).__name__)))
-    return _compiled[type(agent)]

@@ -1,13 +1,11 @@
-"""The figures of a finished run."""
+"""The measurements of a finished run."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from gridexplore.agents.bandit.arms import ArmsAgent
 from gridexplore.runs.run import Run, final_stretch
 from gridexplore.support.arrays import Floats
-from gridexplore.world.scene import ArmsScene
 
 
 class RunMetrics(NamedTuple):
@@ -30,9 +28,7 @@ class PolicyEvaluator:
         self._run, self._tolerance = run, tolerance
         self._evaluated = -1
         self.policy_regret = 0.0 if policy_regret else None
-        self.optimal_since: int | None = (
-            None  # the episode from which every recommendation has been ε-optimal
-        )
+        self.optimal_since: int | None = None  # every recommendation from this episode on was ε-optimal
 
     def observe(self) -> None:
         """Call this at least before each episode's first step, and after the last episode."""
@@ -50,8 +46,7 @@ class PolicyEvaluator:
             run.choose()
             policy = _ask(run, "policy")
             # A bandit agent settles its choice only for the context that has come.
-            is_bandit = isinstance(run.level.world.scene, ArmsScene) or isinstance(run.agent, ArmsAgent)
-            start = run.progress.state if is_bandit else None
+            start = run.progress.state if run.level.world.horizon == 1 else None
             lost = None if policy is None else run.level.solution.shortfall(policy, run.phase, start)
             self.policy_regret = None if lost is None else self.policy_regret + lost
 
@@ -69,7 +64,7 @@ def metrics_of(run: Run, evaluator: PolicyEvaluator | None = None) -> RunMetrics
         totals.steps,
         run.level.solution.optimal_value(episodes),
         totals.regret,
-        totals.promised - totals.reward,
+        totals.optimal_reward - totals.reward,
         (totals.regret - _regret_after(run, episodes - stretch)) / stretch,
         _regret_after(run, episodes / 2),
         suboptimality(run),

@@ -1,23 +1,30 @@
 """One agent, or one person, on one level with one seed."""
 
+import contextlib
+import dataclasses
 import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from gridexplore.agents.protocol import Agent, Layers
+from gridexplore.agents.protocol import UNDECIDED, Agent, Layers
 from gridexplore.agents.registry import AgentChoice
 from gridexplore.levels.level import Level
 from gridexplore.recording.steps import STEP, Steps
 from gridexplore.runs import loop
-from gridexplore.runs.loop import CURVE_COLUMNS, UNDECIDED, LoopState, Progress, Stop
+from gridexplore.runs.loop import CURVE_COLUMNS, LoopState, Progress, Stop
 from gridexplore.support.arrays import Floats, Ints
+from gridexplore.support.interrupts import deferred_interrupt, hears_signals
+from gridexplore.support.jit import is_compiled, specialise
+from gridexplore.support.progress import growing_sizes
 from gridexplore.support.seeding import agent_stream, level_stream
-from gridexplore.world.model import for_python
-from gridexplore.world.sampling import draw_start, phase_of
+from gridexplore.world.model import for_python, phase_of
+from gridexplore.world.sampling import draw_start
 
 CURVE_POINTS = 1000
 _FOREVER = 2**62
+_INTERRUPTED = -1  # as the step to stop at
 _NO_TRACE = np.empty(0, STEP)
 
 
@@ -30,7 +37,9 @@ class NullAgent:
     def act(self, step: int, state: int) -> int:
         return 0
 
-    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
+    def learn(
+        self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
         pass
 
     def layers(self, step: int) -> Layers:
@@ -38,7 +47,7 @@ class NullAgent:
 
 
 class Run:
-    """A run that can be advanced by any number of steps. How it is cut up never changes its trajectory."""
+    """A run that can be advanced by any number of steps. Pauses, Ctrl-C among them, never change its steps."""
 
     def __init__(self, level: Level, agent: Agent | None, episodes: int, seed: int, *, compiled: bool = True):
         """The level is the one that this seed meets: see `Level.for_run`."""
@@ -59,10 +68,10 @@ class Run:
         self.progress = Progress(
             0, 0, draw_start(world.dynamics, phase_of(world.dynamics, 0), self.loop_state.rng)
         )
-        if compiled and isinstance(self.agent, tuple):
-            self._loop, self._course = loop.compiled_loop(self.agent), self.loop_state
-        else:
-            self._loop, self._course = loop.advance, for_python(self.loop_state)
+        self._is_compiled = compiled and is_compiled(self.agent)
+        self._loop: Callable[..., Progress] | None = None if self._is_compiled else loop.advance
+        self._loop_input = self.loop_state if self._is_compiled else for_python(self.loop_state)
+        self._running = getattr(self.agent, "running", contextlib.nullcontext)
 
     @classmethod
     def of(cls, level: Level, choice: AgentChoice, episodes: int, seed: int, device: str = "auto") -> "Run":
@@ -100,8 +109,8 @@ class Run:
         """Advance, and give the steps taken."""
         trace, before = np.empty(steps, STEP), self.progress.steps
         self._advance(steps, episode, reward_above, trace)
-        trace.resize(self.progress.steps - before, refcheck=False)  # a slice would keep all of it alive
-        return trace
+        taken = self.progress.steps - before
+        return trace if taken == steps else trace[:taken].copy()  # a slice would keep all of it alive
 
     def choose(self) -> int:
         """Have the agent choose its next action, which it takes when the run goes on.
@@ -121,12 +130,32 @@ class Run:
         return self.trace(1)
 
     def _advance(self, steps: int, episode: int, reward_above: float, trace: Steps) -> None:
-        stop = Stop(
-            self.progress.steps + min(max(int(steps), 0), _FOREVER),
-            min(int(episode), self.episodes),
-            float(reward_above),
-        )
-        self.progress = self._loop(self._course, self.agent, self.progress, stop, trace)
+        last_step = self.progress.steps + min(max(int(steps), 0), _FOREVER)
+        stop = Stop(last_step, min(int(episode), self.episodes), float(reward_above))
+        if self._loop is None:
+            self._loop = specialise(loop.advance, self._loop_input, self.agent, self.progress, stop, trace)
+        if not hears_signals():
+            self._go(stop, trace)
+            return
+        with deferred_interrupt(lambda: setattr(stop, "steps", _INTERRUPTED)):
+            self._go_in_pieces(stop, trace) if self._is_compiled else self._go(stop, trace)
+
+    def _go_in_pieces(self, stop: Stop, trace: Steps) -> None:
+        """Python cannot hear Ctrl-C until compiled code returns."""
+        first_step, sizes = self.progress.steps, growing_sizes(1)
+        while stop.steps != _INTERRUPTED:
+            piece = dataclasses.replace(stop, steps=min(stop.steps, self.progress.steps + next(sizes)))
+            self._go(piece, trace[self.progress.steps - first_step :])
+            if (
+                not self.progress.steps == piece.steps < stop.steps
+                or self.progress.last_reward > stop.reward_above
+            ):
+                return
+
+    def _go(self, stop: Stop, trace: Steps) -> None:
+        assert self._loop
+        with self._running():
+            self.progress = self._loop(self._loop_input, self.agent, self.progress, stop, trace)
 
 
 def final_stretch(episodes: int) -> int:

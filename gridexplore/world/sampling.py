@@ -3,20 +3,13 @@
 from numpy.random import Generator
 
 from gridexplore.support.arrays import Floats
-from gridexplore.support.jit import jitable
-from gridexplore.world import model
 from gridexplore.world.model import Dynamics
 
-# It is made callable from compiled code here, so that loading a level does not load Numba.
-phase_of = jitable(model.phase_of)
 
-
-@jitable
 def draw_start(dynamics: Dynamics, phase: int, rng: Generator) -> int:
     return int(dynamics.start[_draw(dynamics.start_chance, phase, 0, len(dynamics.start), rng)])
 
 
-@jitable
 def draw_step(dynamics: Dynamics, phase: int, state: int, action: int, rng: Generator) -> tuple[int, float]:
     """The successor and the reward. The episode has ended if the successor is `dynamics.states` or above."""
     pair = state * dynamics.actions + action
@@ -27,7 +20,6 @@ def draw_step(dynamics: Dynamics, phase: int, state: int, action: int, rng: Gene
     return int(dynamics.successor[outcome]), reward
 
 
-@jitable
 def _draw(chance: Floats, phase: int, first: int, stop: int, rng: Generator) -> int:
     chosen = first + 0  # in compiled code, adding makes it signed
     if stop - 1 > first:

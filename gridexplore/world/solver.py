@@ -1,11 +1,13 @@
 """Exact values by backward induction: V*, the regret of each step, and the value of any policy."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from gridexplore.support.arrays import Floats
-from gridexplore.support.jit import jitable, kernel
+from gridexplore.support.jit import kernel
+from gridexplore.support.progress import pieces
 from gridexplore.world.model import Dynamics, World
 
 # Equally good actions can differ in their last bits, as their sums run in different orders.
@@ -40,7 +42,8 @@ class Solution:
         dynamics = self.world.dynamics
         by_step = np.ascontiguousarray(policy, np.float64).reshape(-1, dynamics.states, dynamics.actions)
         rows = np.zeros((len(self.values), 2, self.values.shape[2]))
-        _evaluate(dynamics, phase, by_step, rows)
+        for piece in _steps_left(dynamics, "evaluating a policy"):
+            _evaluate(dynamics, phase, by_step, rows, piece.start + 1, piece.stop)
         lost = np.maximum(self.values[phase, -1] - rows[phase, dynamics.horizon % 2], 0)
         return float(lost[dynamics.start] @ self._start_chance if start is None else lost[start])
 
@@ -56,17 +59,22 @@ def solve(world: World) -> Solution:
     dynamics = world.dynamics
     width = max(dynamics.states, int(dynamics.successor.max()) + 1)
     values = np.zeros((len(dynamics.chance), dynamics.horizon + 1, width))
-    depth = _induct(dynamics, values)
-    return Solution(world, np.ascontiguousarray(values[:, : depth + 1]))
+    for piece in _steps_left(dynamics, "solving"):
+        if settled := _induct(dynamics, values, piece.start + 1, piece.stop):
+            return Solution(world, values[:, : settled + 1].copy())
+    return Solution(world, values)
 
 
-@jitable
+def _steps_left(dynamics: Dynamics, description: str) -> Iterator[range]:
+    """The horizon in pieces, of which the first takes a few milliseconds."""
+    return pieces(dynamics.horizon, 1 + 5_000_000 // dynamics.chance.size, description)
+
+
 def optimal_at(values: Floats, phase: int, steps_left: int, state: int) -> float:
     value: float = values[phase, min(steps_left, values.shape[1] - 1), state]
     return value
 
 
-@jitable
 def step_regret(
     dynamics: Dynamics, values: Floats, phase: int, steps_left: int, state: int, action: int
 ) -> float:
@@ -77,7 +85,6 @@ def step_regret(
     return gap if gap > _ROUNDING * abs(best) else 0.0
 
 
-@jitable
 def _action_value(dynamics: Dynamics, values: Floats, phase: int, row: int, state: int, action: int) -> float:
     pair, row = max(state * dynamics.actions + action, 0), max(row, 0)  # see `loop.advance`
     total = 0.0
@@ -88,9 +95,9 @@ def _action_value(dynamics: Dynamics, values: Floats, phase: int, row: int, stat
 
 
 @kernel
-def _induct(dynamics: Dynamics, values: Floats) -> int:
-    """Fill `values` until more time no longer changes them, and give the last row filled."""
-    for steps_left in range(1, dynamics.horizon + 1):
+def _induct(dynamics: Dynamics, values: Floats, first: int, last: int) -> int:
+    """Fill rows `first` to `last` of V*. Give the row at which more time stopped changing it, or else 0."""
+    for steps_left in range(first, last + 1):
         changed = False
         for phase in range(len(values)):
             for state in range(dynamics.states):
@@ -101,13 +108,13 @@ def _induct(dynamics: Dynamics, values: Floats) -> int:
                 changed |= best != values[phase, steps_left - 1, state]
         if not changed:
             return steps_left
-    return dynamics.horizon
+    return 0
 
 
 @kernel
-def _evaluate(dynamics: Dynamics, phase: int, policy: Floats, rows: Floats) -> None:
-    """Back the policy's values up through two alternating rows."""
-    for steps_left in range(1, dynamics.horizon + 1):
+def _evaluate(dynamics: Dynamics, phase: int, policy: Floats, rows: Floats, first: int, last: int) -> None:
+    """Back the policy's values up through two alternating rows, for `first` to `last` steps left."""
+    for steps_left in range(first, last + 1):
         chances = policy[min(dynamics.horizon - steps_left, len(policy) - 1)]
         for state in range(dynamics.states):
             total = 0.0

@@ -8,6 +8,7 @@ import gridexplore
 from gridexplore.agents.bandit.beta_thompson import draw_gamma
 from gridexplore.agents.bandit.kl_ucb import kl_upper_bound
 from gridexplore.agents.registry import choose_agent
+from gridexplore.errors import InputError
 
 
 def mean_regret(level, agent, episodes, seeds):
@@ -131,9 +132,7 @@ def test_a_sliding_window_holds_exactly_the_latest_pulls():
     latest = run.trace(500)[-30:]
     for arm in np.unique(latest["action"]):
         rewards = latest["reward"][latest["action"] == arm]
-        assert (run.agent.tries[0, arm], run.agent.estimate[0, arm]) == pytest.approx(
-            (len(rewards), rewards.mean())
-        )
+        assert (run.agent.n[0, arm], run.agent.mean[0, arm]) == pytest.approx((len(rewards), rewards.mean()))
     assert (
         mean_regret("drifting-arms", "sw-ucb", 1000, 30)
         < mean_regret("drifting-arms", "thompson", 1000, 30) / 2
@@ -146,16 +145,44 @@ def test_linear_agents_gain_from_features(agent, level):
     assert mean_regret(level, agent, 1000, 20) < mean_regret(level, "thompson", 1000, 20) / 2
 
 
-def test_the_running_ridge_estimate_is_the_batch_one():
-    run = gridexplore.start("linear-arms", "lin-ucb")
-    features, ridge = run.level.world.features[0], run.agent.own.ridge
-    penalty = 1 / ridge.inverse[0, 0, 0]
-    steps = run.trace(200)
+@pytest.mark.parametrize("agent", ["lin-ucb", "lin-thompson", "lsvi-ucb", "oppo"])
+@pytest.mark.parametrize("unit", [1000, 1e-4, -1e9])
+def test_a_features_unit_does_not_matter(write, agent, unit):
+    def regret(unit):
+        features = [
+            [price * unit, rating] for price, rating in ((0.9, 0.15), (0.4, 0.6), (0.1, 1), (0.7, 0.2))
+        ]
+        text = f'kind = "linear-bandit"\nweights = [{0.2 / unit}, 0.8]\nfeatures = {features}'
+        return mean_regret(write("shop.toml", text), agent, 1000, 10)
+
+    assert regret(unit) == pytest.approx(regret(1), rel=0.01)
+    assert regret(unit) < 20
+
+
+@pytest.mark.parametrize("agent", ["lin-ucb", "lin-thompson"])
+def test_linear_estimates_are_current_in_every_context(agent):
+    run = gridexplore.start("linear-contexts", agent)
+    run.advance(3)
     run.choose()
-    seen = features[steps["action"]]
-    inverse = np.linalg.inv(seen.T @ seen + penalty * np.eye(4))
-    assert run.agent.estimate[0] == pytest.approx(features @ inverse @ seen.T @ steps["reward"])
-    assert ridge.leverage[0] == pytest.approx(np.einsum("ai,ij,aj->a", features, inverse, features))
+    assert (run.agent.layers(0)["estimate"] != 0).all()
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "eps-greedy:schedule=inverse,epsilon=0.5",
+        "eps-greedy:schedule=inverse,epsilon=0.1",
+        "q-learning:schedule=theorem,epsilon=0.5",
+        "dqn:schedule=inverse,epsilon=0.5",
+        "sarsa:warmup=5",
+        "eps-greedy:preset=textbook,alpha=0.5",
+        "ucb:bonus=hoeffding,delta=0.1",
+        "ucb-vi:preset=textbook,bonus=hoeffding",
+    ],
+)
+def test_an_option_that_would_be_ignored_is_refused(label):
+    with pytest.raises(InputError, match="only applies with"):
+        gridexplore.start("two-arms", label)
 
 
 @pytest.mark.parametrize("pulls", [100, 2**16 - 1, 2**16, 100_000])

@@ -1,6 +1,5 @@
 """What must hold for every agent on every level."""
 
-import numba
 import numpy as np
 import pytest
 
@@ -27,7 +26,6 @@ def suited(agent):
 
 @pytest.mark.parametrize("agent", [*AGENTS, *PRESETS])
 def test_an_agent_keeps_the_contract_on_every_level_that_it_accepts(agent):
-    types = {}
     assert suited(agent)
     for level in suited(agent):
         world, whole = level.world, gridexplore.start(level, agent, episodes=9, seed=3, device="cpu")
@@ -46,10 +44,6 @@ def test_an_agent_keeps_the_contract_on_every_level_that_it_accepts(agent):
         assert np.array_equal(np.concatenate(pieces), steps), (
             f"looking or pausing changed the run on {level.label}"
         )
-
-        if isinstance(whole.agent, tuple):
-            signature = numba.typeof(whole.agent), numba.typeof(whole.loop_state)
-            assert types.setdefault(type(whole.agent), signature) == signature
 
 
 @pytest.mark.parametrize("agent", COMPILED)

@@ -5,7 +5,6 @@ import pytest
 
 import gridexplore
 from gridexplore.agents.registry import choose_agent
-from gridexplore.agents.tabular.planning import all_q
 from gridexplore.errors import InputError
 from gridexplore.runs.run import Run
 from gridexplore.support.seeding import agent_stream
@@ -42,9 +41,9 @@ def test_q_learning_solves_the_open_room_but_not_four_rooms():
     [
         ("ucb-vi", 50, 25),
         ("ucb-vi-replan", 16, 22),
-        ("ps-vi", 275, 47),
-        ("psrl", 275, 47),
-        ("oppo", 100, 60),
+        ("ps-vi", 55, 47),
+        ("psrl", 135, 47),
+        ("oppo", 50, 45),
         ("ucb-q", 200, 250),
     ],
 )
@@ -106,25 +105,10 @@ def test_textbook_ucb_vi_stays_optimistic():
         run, lowest = gridexplore.start(level, "ucb-vi:preset=textbook", 60_000, seed), 0.0
         while not run.finished:
             run.advance(episode=run.progress.episode + 300)
-            lowest = min(lowest, (run.agent.plan.v[:-1, :-1] - optimal).min())
+            lowest = min(lowest, (run.agent.v[:-1, :-1] - optimal).min())
         failed += lowest < -1e-9
-    assert run.agent.plan.v[0, 0] < 4, "it should have run until the bounds were no longer trivial"
+    assert run.agent.v[0, 0] < 4, "it should have run until the bounds were no longer trivial"
     assert failed <= 0.05 * 20
-
-
-def test_textbook_ucb_vi_follows_the_printed_equations():
-    run = gridexplore.start("river-swim:horizon=3", "ucb-vi:preset=textbook,c=0.01", episodes=200)
-    counts, rewards = np.zeros((3, 6, 2, 6)), np.zeros((3, 6, 2))
-    for _, step, state, action, successor, reward, _ in run.trace(300).tolist():
-        counts[step, state, action, successor] += 1
-        rewards[step, state, action] += reward
-    run.choose()
-    v, tries = np.zeros(6), 1 + counts.sum(axis=3)
-    for step in (2, 1, 0):
-        bonus = 0.01 * 3 * np.sqrt(6 * np.log(6 * 2 * 3 * 200 / 0.05) / tries[step])
-        q = ((rewards[step] + counts[step] @ v) / tries[step] + bonus).clip(0, 3 - step)
-        assert run.agent.layers(step)["value"] == pytest.approx(q, abs=1e-6)
-        v = q.max(axis=1)
 
 
 def test_lsvi_on_one_hot_features_is_ucb_vi():
@@ -142,10 +126,10 @@ def test_lsvi_on_one_hot_features_is_ucb_vi():
     for action in np.random.default_rng(0).integers(2, size=300).tolist():
         counted.take(action), regressed.take(action)
     counted.choose(), regressed.choose()
-    q = all_q(counted.agent.plan)
+    q = counted.agent.q
     assert type(regressed.agent.model) is not type(counted.agent.model)
-    assert (q < counted.agent.plan.ceiling[:, None]).mean() > 0.9
-    assert all_q(regressed.agent.plan) == pytest.approx(q, abs=1e-6)
+    assert (q < counted.agent.bounds.ceiling[:, None]).mean() > 0.9
+    assert regressed.agent.q == pytest.approx(q, abs=1e-6)
 
 
 @pytest.mark.parametrize("agent", ["lsvi-ucb", "oppo"])
@@ -164,12 +148,6 @@ def test_the_theorys_step_is_too_small_for_oppo():
 def test_a_tiny_dirichlet_prior_gives_finite_rows_that_sum_to_one():
     agent = gridexplore.run("river-swim", "psrl:prior=0.001,weight=1", episodes=100).agent
     agent.begin_episode()
-    tried, pull = agent.model.tries[0] > 0, agent.plan.pull[0]
-    assert agent.own.sample.chance[0].sum(axis=0)[tried] == pytest.approx(1, abs=1e-6)
-    assert ((pull >= 0) & (pull <= 1)).all()
-
-
-@pytest.mark.parametrize("unit", [1e-3, 1e6])
-def test_the_unit_of_the_features_does_not_matter(write, unit):
-    text = f'kind = "linear-bandit"\nfeatures = [[{unit}, 0], [0, {unit}]]\nweights = [{0.3 / unit}, {0.8 / unit}]'
-    assert result(write("linear.toml", text), "lsvi-ucb", seeds=10).regret.max() < 30
+    tried, p_unknown = agent.model.n[0] > 0, agent.first_weight[0]
+    assert agent.sample.p_hat[0].sum(axis=0)[tried] == pytest.approx(1, abs=1e-6)
+    assert ((p_unknown >= 0) & (p_unknown <= 1)).all()

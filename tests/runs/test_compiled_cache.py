@@ -1,14 +1,18 @@
 """These run a copy of the package, so that its sources and its cache can be tampered with."""
 
+import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 from importlib.resources import files
 
+import numpy as np
 import pytest
 
 import gridexplore
+from gridexplore.support.jit import kernel
 
 SCRIPT = "import sys, gridexplore; print(gridexplore.run('two-arms', sys.argv[1], 100).progress.regret)"
 
@@ -45,7 +49,7 @@ def test_each_agent_runs_its_own_current_code(package):
     assert {agent: regret(process) for agent, process in racing.items()} == {
         agent: here(agent) for agent in racing
     }
-    assert list(package.rglob("*RandomAgent*.nbc"))
+    assert list(package.rglob("*.nbc"))
 
     helper, agent = package / "agents/choosing.py", package / "agents/uniform.py"
     helper.write_text(
@@ -55,10 +59,43 @@ def test_each_agent_runs_its_own_current_code(package):
     assert regret(launch("random")) == pytest.approx(10)
 
 
-def test_a_warm_run_gives_the_same_without_loading_the_compiler():
-    script = SCRIPT + "; print('numba.np.linalg' in sys.modules)"
-    expected = [repr(here("psrl")), "False"]
-    assert subprocess.check_output([sys.executable, "-c", script, "psrl"], text=True).split() == expected
+def test_a_damaged_cache_is_compiled_again(tmp_path):
+    def run(**env):
+        return regret(launch("random", NUMBA_CACHE_DIR=str(tmp_path / "cache"), **env))
+
+    expected = run()
+    files = sorted((tmp_path / "cache").rglob("*.nb?"), key=lambda path: path.name)
+    solver_code, _, _, loop_index = files  # or the other way round: one file of each kind is damaged
+    solver_code.write_bytes(b"")
+    loop_index.write_bytes(loop_index.read_bytes()[:200])
+    assert run() == expected == here("random")
+    repaired = [path.stat().st_mtime_ns for path in files]
+    assert run() == expected
+    assert [path.stat().st_mtime_ns for path in files] == repaired, "the third run should load all its code"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs ulimit")
+def test_it_runs_when_the_cache_cannot_be_saved(tmp_path):
+    command = f"ulimit -f 8; exec {shlex.quote(sys.executable)} -m gridexplore solve two-arms --json"
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    assert json.loads(subprocess.check_output(["sh", "-c", command], env=env))["optimal_value"] == 0.9
+
+
+def test_unlike_processors_share_no_file(tmp_path):
+    def files(**env):
+        env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")} | env
+        subprocess.run([sys.executable, "-m", "gridexplore", "solve", "two-arms"], env=env, check=True)
+        return len(list((tmp_path / "cache").rglob("*.nbi")))
+
+    assert (files(), files(NUMBA_CPU_NAME="generic")) == (1, 2)
+
+
+def test_the_packages_own_code_counts_no_references():
+    """That is worth ten times the speed. With the counting switched off, Numba refuses to allocate."""
+    source = "def outer(n): return inner(n)\ndef inner(n): return len(np.zeros(n))"
+    exec(source, scope := {"__name__": "gridexplore.support.jit", "np": np})
+    with pytest.raises(Exception, match="NRT"):
+        kernel(scope["outer"])(3)
 
 
 def test_it_runs_with_nowhere_to_cache(package):

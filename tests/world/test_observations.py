@@ -40,3 +40,16 @@ def test_a_screen_leaves_the_dynamics_alone():
     noisy = load_level("noisy-tv:tv=switched")
     blank = level_from_table("blank", noisy.table() | {"tiles": {"T": {}}})
     assert all(map(np.array_equal, noisy.world.dynamics, blank.world.dynamics))
+
+
+def test_the_switch_follows_a_shuffle():
+    for seed in range(8):
+        level = load_level("noisy-tv:tv=switched").shuffling().for_run(seed)
+        observations = level.world.observations
+        (screen,) = np.flatnonzero(observations.at_screen)
+        television, switches = observations.television(np.random.default_rng(0)), []
+        for action in range(4):
+            before = television.picture(screen)
+            television.follow(screen, action, screen)
+            switches += [action] * (television.picture(screen) != before)
+        assert [level.labels.undo(screen, action)[1] for action in switches] == [UP]

@@ -1,7 +1,7 @@
-"""What bandit agents share: a table of arms, and pulling the one with the highest estimate plus bonus."""
+"""What bandit agents share: a count and a mean for each arm, and pulling the arm with the highest score."""
 
+import functools
 import math
-from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -9,108 +9,101 @@ from numpy.random import Generator
 from gridexplore.agents.choosing import greedy_choice, greedy_policy
 from gridexplore.agents.config import AgentConfig
 from gridexplore.agents.protocol import Layers
-from gridexplore.support.arrays import Floats, Indices
-from gridexplore.support.jit import jitable, method
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import compiled
 from gridexplore.world.problem import Problem
 
-Own = TypeVar("Own")
 
+@compiled
+class BanditAgent:
+    """A method is a subclass with its own `score_arms`. Tables are [context, arm]."""
 
-class ArmsAgent(NamedTuple, Generic[Own]):
-    """A method is a subclass with its own `score_arms`, and whatever else it needs in `own`."""
+    def __init__(
+        self, problem: Problem, rng: Generator, initial: float = 0.0, prior_count: float = 0.0
+    ) -> None:
+        """Each mean starts at `initial`, which counts as much as `prior_count` pulls."""
+        shape = problem.states, problem.actions
+        self.arms, self.prior_count, self.rng = problem.actions, float(prior_count), rng
+        self.t = np.zeros(problem.states)  # pulls in each context
+        self.n = np.zeros(shape)
+        self.mean = np.full(shape, float(initial))
+        self.inverse_root_n = np.full(shape, prior_count**-0.5 if prior_count else np.inf)  # with the prior
+        self.score = self.mean.copy()  # as of the last choice in that context
+        self.last_arm = np.zeros(problem.states, np.uint32)
 
-    tries: Floats  # [context, arm]
-    doubt: Floats  # [context, arm]: 1/√n, counting any prior tries
-    estimate: Floats  # [context, arm]
-    score: Floats  # [context, arm], as of the last choice in that context
-    pulls: Floats  # [context]
-    latest: Indices  # [context], the arm last chosen
-    prior_tries: float  # what the first estimate is worth
-    rng: Generator
-    own: Own
-
-    @classmethod
-    def blank(
-        cls, problem: Problem, rng: Generator, own: Own, estimate: float = 0.0, prior_tries: float = 0.0
-    ) -> Self:
-        tries, doubt, estimates, score = np.zeros((4, problem.states, problem.actions))
-        doubt[:], estimates[:], score[:] = prior_tries**-0.5 if prior_tries else np.inf, estimate, estimate
-        pulls, latest = np.zeros(problem.states), np.zeros(problem.states, np.uint32)
-        return cls(tries, doubt, estimates, score, pulls, latest, float(prior_tries), rng, own)
-
-    @method
     def begin_episode(self) -> None:
         pass
 
-    @method
     def score_arms(self, context: int) -> None:
         raise NotImplementedError
 
-    @method
     def act(self, step: int, state: int) -> int:
         self.score_arms(state)
         # Usually the last arm is still alone in the lead, and checking that is much quicker than a search.
         score, contenders = self.score[state], 0
-        lead = score[self.latest[state]]
+        lead = score[self.last_arm[state]]
         for arm in range(len(score)):
             contenders += score[arm] >= lead
         if contenders > 1:
-            self.latest[state] = greedy_choice(score, self.rng)
-        return int(self.latest[state])
+            self.last_arm[state] = greedy_choice(score, self.rng)
+        return int(self.last_arm[state])
 
-    @method
-    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
-        average_in(self, state, action, reward)
+    def learn(
+        self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        self.update_mean(state, action, reward, 1.0)
+
+    def update_mean(self, context: int, arm: int, reward: float, pulls: float) -> None:
+        """Add a pull to an arm's mean, or with `pulls` at -1 take it out again."""
+        self.t[context] += pulls > 0
+        self.n[context, arm] += pulls
+        n = self.n[context, arm] + self.prior_count
+        self.inverse_root_n[context, arm] = 1 / math.sqrt(n) if n else math.inf
+        if n:
+            self.mean[context, arm] += pulls * (reward - self.mean[context, arm]) / n
+
+    def score_by_count(self, context: int, scale: float) -> None:
+        """score = mean + scale/√n, which is infinite while n is 0."""
+        score, mean, inverse_root_n = self.score[context], self.mean[context], self.inverse_root_n[context]
+        scale = max(scale, 1e-300)
+        for arm in range(len(score)):
+            score[arm] = mean[arm] + scale * inverse_root_n[arm]
 
     def layers(self, step: int) -> Layers:
-        bonus = np.maximum(self.score - self.estimate, 0)
+        bonus = np.maximum(self.score - self.mean, 0)
         return self.common_layers() | {"bonus": bonus, "uncertainty": bonus}
 
     def common_layers(self) -> Layers:
-        return {"value": self.score, "estimate": self.estimate, "count": self.tries}
+        return {"value": self.score, "estimate": self.mean, "count": self.n}
 
     def sampling_layers(self, deviation: Floats) -> Layers:
-        return self.common_layers() | {"noise": self.score - self.estimate, "uncertainty": deviation}
+        return self.common_layers() | {"noise": self.score - self.mean, "uncertainty": deviation}
 
     def policy(self) -> Floats:
         return greedy_policy(self.score)
 
     def recommend(self) -> Floats:
-        return greedy_policy(np.where(self.tries > 0, self.estimate, -np.inf))
+        return greedy_policy(np.where(self.n > 0, self.mean, -np.inf))
 
 
-@jitable
-def average_in(agent: ArmsAgent[Own], context: int, arm: int, reward: float, tries: float = 1.0) -> None:
-    """Add a pull to an arm's mean, or with `tries` at -1 take it out again."""
-    agent.pulls[context] += tries > 0
-    agent.tries[context, arm] += tries
-    weight = agent.tries[context, arm] + agent.prior_tries
-    agent.doubt[context, arm] = 1 / math.sqrt(weight) if weight else math.inf
-    if weight:
-        agent.estimate[context, arm] += tries * (reward - agent.estimate[context, arm]) / weight
+def root_log(t: int, table: Floats) -> float:
+    """√(ln t). Looking it up in `root_log_table` saves a tenth of a pull's time."""
+    return table[max(t, 0)] if t < len(table) else math.sqrt(math.log(max(t, 1)))
 
 
-@jitable
-def score_by_count(agent: ArmsAgent[Own], context: int, scale: float) -> None:
-    """Score each arm as estimate + scale/√n, which is infinite while n is 0."""
-    score, estimate, doubt, scale = (
-        agent.score[context],
-        agent.estimate[context],
-        agent.doubt[context],
-        max(scale, 1e-300),
-    )
-    for arm in range(len(score)):
-        score[arm] = estimate[arm] + scale * doubt[arm]
+@functools.cache
+def root_log_table() -> Floats:
+    no_table = np.zeros(0)
+    return np.array([root_log(t, no_table) for t in range(2**16)])
 
 
-class Support(NamedTuple):
-    """Of bounded rewards."""
+def nearest_to_zero(problem: Problem) -> float:
+    """The possible mean that is nearest to 0."""
+    low, high = problem.reward_range
+    return min(max(0.0, low), high)
 
-    low: float
-    width: float
 
-
-def bandit_unsupported_reason(problem: Problem) -> str | None:
+def not_a_bandit(problem: Problem) -> str | None:
     if problem.horizon > 1:
         return f"it is for bandits, and this level's episodes last up to {problem.horizon} steps"
     return None
@@ -118,10 +111,10 @@ def bandit_unsupported_reason(problem: Problem) -> str | None:
 
 class BanditConfig(AgentConfig, frozen=True, kw_only=True):
     def unsupported_reason(self, problem: Problem) -> str | None:
-        return bandit_unsupported_reason(problem)
+        return not_a_bandit(problem)
 
 
 class BoundedBanditConfig(AgentConfig, frozen=True, kw_only=True):
     def unsupported_reason(self, problem: Problem) -> str | None:
         unbounded = None if problem.reward_support else "it needs bounded rewards, and these are Gaussian"
-        return bandit_unsupported_reason(problem) or unbounded
+        return not_a_bandit(problem) or unbounded

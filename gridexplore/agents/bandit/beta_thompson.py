@@ -8,13 +8,11 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BoundedBanditConfig, Support
+from gridexplore.agents.bandit.arms import BanditAgent, BoundedBanditConfig
 from gridexplore.agents.protocol import Layers
-from gridexplore.support.jit import jitable, method
 from gridexplore.world.problem import Problem
 
 
-@jitable
 def draw_gamma(shape: float, rng: Generator) -> float:
     """Marsaglia and Tsang's (2000) method, for a shape of at least 1. Inlined, it is twice as fast as NumPy's."""
     d = shape - 1 / 3
@@ -31,21 +29,24 @@ def draw_gamma(shape: float, rng: Generator) -> float:
             return d * cube
 
 
-class BetaThompsonAgent(ArmsAgent[Support]):
-    @method
+class BetaThompsonAgent(BanditAgent):
+    def __init__(self, problem: Problem, rng: Generator) -> None:
+        assert problem.reward_support
+        self.low, self.width = float(problem.reward_support[0]), problem.reward_width
+        super().__init__(problem, rng, self.low + self.width / 2, prior_count=2.0)  # one win and one loss
+
     def score_arms(self, context: int) -> None:
-        low, width = self.own
-        for arm in range(self.score.shape[1]):
-            total = self.tries[context, arm] + self.prior_tries
-            wins = total * (self.estimate[context, arm] - low) / width
-            good, bad = draw_gamma(wins, self.rng), draw_gamma(total - wins, self.rng)
-            self.score[context, arm] = low + width * good / (good + bad)
+        """A draw from Beta(α, β) is x/(x + y), for x from Gamma(α) and y from Gamma(β)."""
+        for arm in range(self.arms):
+            total = self.n[context, arm] + self.prior_count
+            alpha = total * (self.mean[context, arm] - self.low) / self.width
+            x, y = draw_gamma(alpha, self.rng), draw_gamma(total - alpha, self.rng)
+            self.score[context, arm] = self.low + self.width * x / (x + y)
 
     def layers(self, step: int) -> Layers:
-        low, width = self.own
-        total = self.tries + self.prior_tries
-        alpha = total * (self.estimate - low) / width
-        variance = (self.estimate - low) * (low + width - self.estimate) / (total + 1)
+        total = self.n + self.prior_count
+        alpha = total * (self.mean - self.low) / self.width
+        variance = (self.mean - self.low) * (self.low + self.width - self.mean) / (total + 1)
         posterior = {"posterior_alpha": alpha, "posterior_beta": total - alpha}
         return self.sampling_layers(np.sqrt(variance)) | posterior
 
@@ -54,6 +55,4 @@ class BetaThompson(BoundedBanditConfig, frozen=True, kw_only=True):
     """The best arm in one draw from a Beta posterior."""
 
     def build(self, problem: Problem, rng: Generator) -> BetaThompsonAgent:
-        assert problem.reward_support
-        low, width = problem.reward_support[0], problem.reward_width
-        return BetaThompsonAgent.blank(problem, rng, Support(low, width), low + width / 2, prior_tries=2.0)
+        return BetaThompsonAgent(problem, rng)

@@ -4,12 +4,10 @@ import math
 
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BoundedBanditConfig, Support
-from gridexplore.support.jit import jitable, method
+from gridexplore.agents.bandit.arms import BanditAgent, BoundedBanditConfig
 from gridexplore.world.problem import Problem
 
 
-@jitable
 def kl_upper_bound(mean: float, budget: float) -> float:
     """The q ≥ mean at which the Bernoulli divergence KL(mean, q) reaches the budget."""
     if mean >= 1 - 1e-12 or budget <= 0:
@@ -27,15 +25,19 @@ def kl_upper_bound(mean: float, budget: float) -> float:
     return q
 
 
-class KlUcbAgent(ArmsAgent[Support]):
-    @method
+class KlUcbAgent(BanditAgent):
+    def __init__(self, problem: Problem, rng: Generator) -> None:
+        super().__init__(problem, rng)
+        assert problem.reward_support
+        self.low, self.width = float(problem.reward_support[0]), problem.reward_width
+
     def score_arms(self, context: int) -> None:
-        low, width = self.own
-        log_pulls = math.log(max(self.pulls[context], 1.0))
-        for arm in range(self.score.shape[1]):
-            tries, mean = self.tries[context, arm], (self.estimate[context, arm] - low) / width
+        """Rewards are scaled to [0, 1] for the bound, and back again."""
+        log_t = math.log(max(self.t[context], 1.0))
+        for arm in range(self.arms):
+            n, mean = self.n[context, arm], (self.mean[context, arm] - self.low) / self.width
             self.score[context, arm] = (
-                low + width * kl_upper_bound(mean, log_pulls / tries) if tries else math.inf
+                self.low + self.width * kl_upper_bound(mean, log_t / n) if n else math.inf
             )
 
 
@@ -43,5 +45,4 @@ class KlUcb(BoundedBanditConfig, frozen=True, kw_only=True):
     """UCB with the tightest bound for bounded rewards."""
 
     def build(self, problem: Problem, rng: Generator) -> KlUcbAgent:
-        assert problem.reward_support
-        return KlUcbAgent.blank(problem, rng, Support(problem.reward_support[0], problem.reward_width))
+        return KlUcbAgent(problem, rng)

@@ -1,38 +1,37 @@
 """Sliding-window UCB (Garivier and Moulines 2011): UCB1 on the last w pulls, with ln min(t, w) for ln t."""
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 from numpy.random import Generator
 
-from gridexplore.agents.bandit.arms import ArmsAgent, BanditConfig, average_in, score_by_count
-from gridexplore.support.arrays import Floats, Ints
-from gridexplore.support.jit import method
+from gridexplore.agents.bandit.arms import BanditAgent, BanditConfig
 from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 
-class Window(NamedTuple):
-    arm: Ints  # [context, slot], a ring
-    reward: Floats
-    c: float
+class SwUcbAgent(BanditAgent):
+    def __init__(self, problem: Problem, rng: Generator, c: float, window: int) -> None:
+        super().__init__(problem, rng)
+        self.c, self.window = c, window
+        self.past_arm = np.zeros((problem.states, window), np.int64)  # a ring for each context
+        self.past_reward = np.zeros((problem.states, window))
 
-
-class SwUcbAgent(ArmsAgent[Window]):
-    @method
     def score_arms(self, context: int) -> None:
-        remembered = min(max(self.pulls[context], 1.0), self.own.arm.shape[1])
-        score_by_count(self, context, self.own.c * math.sqrt(math.log(remembered)))
+        """score = mean + c·√(ln min(t, w)) / √n."""
+        remembered = min(max(self.t[context], 1.0), self.window)
+        self.score_by_count(context, self.c * math.sqrt(math.log(remembered)))
 
-    @method
-    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
-        laps, slot = divmod(int(self.pulls[state]), self.own.arm.shape[1])
-        if laps:
-            average_in(self, state, self.own.arm[state, slot], self.own.reward[state, slot], -1.0)
-        self.own.arm[state, slot], self.own.reward[state, slot] = action, reward
-        average_in(self, state, action, reward)
+    def learn(
+        self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        laps, slot = divmod(int(self.t[state]), self.window)
+        if laps:  # the oldest pull leaves the window
+            self.update_mean(state, self.past_arm[state, slot], self.past_reward[state, slot], -1.0)
+        self.past_arm[state, slot], self.past_reward[state, slot] = action, reward
+        self.update_mean(state, action, reward, 1.0)
 
 
 class SwUcb(BanditConfig, frozen=True, kw_only=True):
@@ -51,6 +50,5 @@ class SwUcb(BanditConfig, frozen=True, kw_only=True):
         return 16 * problem.states * self._window(problem)
 
     def build(self, problem: Problem, rng: Generator) -> SwUcbAgent:
-        shape = problem.states, self._window(problem)
         c = problem.reward_width / 2 if self.c is None else self.c
-        return SwUcbAgent.blank(problem, rng, Window(np.zeros(shape, np.int64), np.zeros(shape), c))
+        return SwUcbAgent(problem, rng, c, self._window(problem))

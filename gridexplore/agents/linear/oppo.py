@@ -1,23 +1,26 @@
-"""OPPO (Cai, Yang, Jin and Wang 2020): play π, evaluate it optimistically, then set π ∝ π·exp(α·Q).
+"""OPPO (Cai, Yang, Jin and Wang 2020): evaluate the policy π optimistically, then shift it towards Q.
 
-The model and the bonus are LSVI-UCB's. The theory's α, sqrt(2·ln A / (T·H²)), is far too small to learn
-with, so only the textbook preset uses it.
+Before each episode, from the last step h to the first:
+
+    Q_h(s, a) = r̂ + P̂·V_{h+1} + b,    V_h(s) = Σ_a π_h(a | s)·Q_h(s, a)
+    π_h(a | s) ∝ π_h(a | s)·exp(α·Q_h(s, a))
+
+Q is LSVI-UCB's. The theory's α is far too small to learn with, so only `preset=textbook` uses it.
 """
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
 
 from gridexplore.agents.choosing import largest, weighted_choice
 from gridexplore.agents.linear.lsvi_ucb import LsviUcb
+from gridexplore.agents.linear.ridge import dot
 from gridexplore.agents.protocol import Layers
 from gridexplore.agents.tabular.planner import Planner
-from gridexplore.agents.tabular.planning import state_q
-from gridexplore.agents.tabular.ucb_vi import Optimism, UcbVi, set_bonuses
 from gridexplore.support.arrays import Floats
-from gridexplore.support.jit import jitable, method
+from gridexplore.support.jit import compiled
 from gridexplore.support.options import Positive, doc
 from gridexplore.world.problem import Problem
 
@@ -25,74 +28,72 @@ from gridexplore.world.problem import Problem
 _LOWEST_LOGIT = -20.0
 
 
-class Mirror(NamedTuple):
-    optimism: Optimism
-    logits: Floats  # [step, pair]
-    alpha: float
+@compiled
+class OppoAgent:
+    def __init__(self, problem: Problem, rng: Generator, critic: Planner, alpha: float) -> None:
+        self.critic, self.alpha, self.rng = critic, alpha, rng
+        self.logits = np.zeros((problem.horizon, problem.states, problem.actions))  # ln π, but for a constant
+        self.pi = np.full_like(self.logits, 1 / problem.actions)
+
+    def begin_episode(self) -> None:
+        critic = self.critic
+        critic.episode += 1
+        critic.prepare_plan(critic.model)
+        for h in range(critic.horizon - 1, -1, -1):
+            critic.update_q(critic.model, h)
+            for state in range(critic.states):
+                q, pi = critic.q[h, state :: critic.states], self.pi[h, state]
+                critic.v[h, state] = dot(pi, q)
+                mirror_step(self.logits[h, state], q, self.alpha, pi)
+
+    def act(self, step: int, state: int) -> int:
+        return weighted_choice(self.pi[step, state], self.rng)
+
+    def learn(
+        self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        self.critic.learn(step, state, action, reward, next_state, terminated)
+
+    def layers(self, step: int) -> Layers:
+        return self.critic.layers(step) | {"policy": self.pi[step]}
+
+    def policy(self) -> Floats:
+        return self.pi
+
+    def recommend(self) -> Floats:
+        return self.critic.recommend()
 
 
-@jitable
-def mirror_step(logits: Floats, q: Floats, alpha: float, chances: Floats) -> None:
-    """One state's π ∝ π·exp(α·Q), kept in logs."""
+def mirror_step(logits: Floats, q: Floats, alpha: float, pi: Floats) -> None:
+    """π ∝ π·exp(α·Q), for one state."""
     for action in range(len(q)):
         logits[action] += alpha * q[action]
     top, total = largest(logits), 0.0
     for action in range(len(q)):
         logits[action] = max(logits[action] - top, _LOWEST_LOGIT)
-        chances[action] = math.exp(logits[action])
-        total += chances[action]
+        pi[action] = math.exp(logits[action])
+        total += pi[action]
     for action in range(len(q)):
-        chances[action] /= total
+        pi[action] /= total
 
 
-class OppoAgent(Planner[Mirror]):
-    @method
-    def begin_episode(self) -> None:
-        self.episode[0] += 1
-        plan, states = self.plan, self.states
-        set_bonuses(plan, self.model, self.episode[0], self.own.optimism)
-        self.model.solve(plan, 0)
-        for step in range(len(plan.mean)):
-            logits, chances = self.own.logits[step], plan.followed[step]
-            for state in range(states):
-                state_q(plan, step, state, self.q)
-                mirror_step(logits[state::states], self.q, self.own.alpha, chances[state::states])
-
-    @method
-    def act(self, step: int, state: int) -> int:
-        return weighted_choice(self.plan.followed[step, state :: self.states], self.rng)
-
-    def layers(self, step: int) -> Layers:
-        return super().layers(step) | {"policy": self.by_state(self.plan.followed[step])}
-
-    def policy(self) -> Floats:
-        return self.by_state(self.plan.followed)
+def printed_alpha(problem: Problem) -> float:
+    """α = √(2·ln A / (T·H²))."""
+    return math.sqrt(2 * math.log(problem.actions) / problem.episodes) / problem.horizon
 
 
-class LinearOppoAgent(OppoAgent):
-    """A class of its own, as each class is compiled for one type of model."""
+def default_alpha(problem: Problem) -> float:
+    return 20 / (abs(float(problem.return_ceiling()[0])) or problem.reward_width)
 
 
-class Oppo(UcbVi, frozen=True, kw_only=True):
+class Oppo(LsviUcb, frozen=True, kw_only=True):
     """Shifts a random policy towards the actions that an optimistic evaluation of it favours."""
 
     alpha: Annotated[Positive | None, doc("α, the policy's step; 20 over the highest return")] = None
 
-    def _evaluator(self) -> LsviUcb:
-        return LsviUcb(c=self.c, delta=self.delta, preset=self.preset)
-
     def table_bytes(self, problem: Problem) -> int:
-        return (
-            self._evaluator().table_bytes(problem) + 16 * problem.horizon * problem.states * problem.actions
-        )
+        return super().table_bytes(problem) + 16 * problem.horizon * problem.states * problem.actions
 
     def build(self, problem: Problem, rng: Generator) -> OppoAgent:  # type: ignore[override]
-        model, plan, episode, states, q, _, optimism = self._evaluator().build(problem, rng)
-        if self.textbook:
-            usual = math.sqrt(2 * math.log(problem.actions) / problem.episodes) / problem.horizon
-        else:
-            usual = 20 / (abs(float(plan.ceiling[0])) or problem.reward_width)
-        plan = plan._replace(followed=np.full_like(plan.mean, 1 / problem.actions))
-        mirror = Mirror(optimism, np.zeros_like(plan.mean), self.alpha or usual)
-        agent = OppoAgent if problem.features is None else LinearOppoAgent
-        return agent(model, plan, episode, states, q, rng, mirror)
+        usual_alpha = printed_alpha if self.preset == "textbook" else default_alpha
+        return OppoAgent(problem, rng, super().build(problem, rng), self.alpha or usual_alpha(problem))

@@ -1,122 +1,93 @@
-"""What planners share: learning a model, and acting greedily on the plan made before each episode."""
+"""What every planner does: estimate a model by counting, solve it by value iteration, and act greedily.
 
-import math
-from typing import Generic, NamedTuple, Self, TypeVar
+Each method supplies only `q_value`, which turns the model's estimate r̂ + P̂·V′ into Q. Tables are indexed
+by the step h, counted from 0, and by `pair`, which is action·S + state.
+"""
 
-import numpy as np
-from numpy.random import Generator
-
-from gridexplore.agents.choosing import greedy_choice, greedy_policy
-from gridexplore.agents.protocol import Layers
-from gridexplore.agents.tabular.planning import Model, Plan, all_q, blank_plan, state_q
-from gridexplore.support.arrays import Floats, Ints
-from gridexplore.support.jit import jitable, method
+from gridexplore.agents.choosing import greedy_choice
+from gridexplore.agents.stats import Stats
+from gridexplore.agents.tabular.engine.sparse_model import SparseModel
+from gridexplore.agents.tabular.engine.tables import Model, PlanTables, max_over_actions
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import compiled
 from gridexplore.world.problem import Problem
 
-Own = TypeVar("Own")
+
+class CountModel(SparseModel):
+    """The empirical model. A `slot` is the place where one next state s′ is stored.
+
+    The printed form keeps the counts of each step h apart, and divides by 1 + n. The default pools all the
+    steps in one table, so that h is always 0 here, and divides by n.
+    """
+
+    def record(self, h: int, pair: int, reward: float, next_state: int) -> None:
+        slot = self.slot_of(pair, next_state)
+        self.n[h, pair] += 1  # n(s, a)
+        self.n_next[h, slot, pair] += 1  # n(s, a, s′)
+        self.r_sum[h, pair] += reward
+
+        n = self.prior_count + self.n[h, pair]
+        self.r_hat[h, pair] = self.r_sum[h, pair] / n  # r̂(s, a)
+        for each in range(self.slots_in_use()):
+            self.p_hat[h, each, pair] = self.n_next[h, each, pair] / n  # P̂(s′ | s, a)
+        self.record_spread(h, slot, pair, reward)
+
+    def estimate(self, h: int, v_next: Floats, gamma: float, out: Floats) -> None:
+        """out(s, a) = r̂(s, a) + γ·Σ P̂(s′ | s, a)·V(s′), for every pair."""
+        self.look_up(v_next, gamma)  # γ·V(s′), into `slot_value`
+        self.expected_value(self.r_hat[h], self.p_hat[h], self.slot_value, out)
 
 
-class Planner(NamedTuple, Generic[Own]):
-    """A method is a subclass with its own `begin_episode`, and whatever else it needs in `own`."""
-
-    model: Model
-    plan: Plan
-    episode: Ints  # one number: how many have begun
-    states: int
-    q: Floats  # [action], scratch
-    rng: Generator
-    own: Own
-
-    @classmethod
-    def blank(cls, problem: Problem, rng: Generator, model: Model, own: Own, textbook: bool = False) -> Self:
-        plan, episode = blank_plan(problem, textbook), np.zeros(1, np.int64)
-        return cls(model, plan, episode, problem.states, np.zeros(problem.actions), rng, own)
-
-    @method
+@compiled
+class Planner(PlanTables):
     def begin_episode(self) -> None:
+        self.episode += 1
+        self.value_iteration(self.model, 0)
+
+    def value_iteration(self, model: Model, first_step: int) -> None:
+        """From the last step back to `first_step`. V is 0 beyond the last step, and after an ending."""
+        self.prepare_plan(model)
+        for h in range(self.horizon - 1, first_step - 1, -1):
+            self.update_q(model, h)
+            max_over_actions(self.q[h], self.v[h])  # V_h(s) = max_a Q_h(s, a)
+
+    def update_q(self, model: Model, h: int) -> None:
+        model.estimate(self.stage(h), self.v[h + 1], self.gamma, self.mean[h])  # mean = r̂ + γ·P̂·V_{h+1}
+        step = self.prepare_step(model, h, self.reads_variance)
+        for pair in range(self.pairs):
+            self.q[h, pair] = self.q_value(self.stats(step, pair))
+        self.check_step(h)
+
+    def q_value(self, s: Stats) -> float:
+        """Q_h(s, a), from that pair's statistics at step h."""
         raise NotImplementedError
 
-    @method
     def act(self, step: int, state: int) -> int:
-        state_q(self.plan, step, state, self.q)
-        return greedy_choice(self.q, self.rng)
+        return self.greedy_action(step, state)
 
-    @method
-    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
-        record_step(self, step, state, action, reward, self.states if ended else next_state)
+    def greedy_action(self, h: int, state: int) -> int:
+        """argmax_a Q_h(s, a), with ties broken at random."""
+        return greedy_choice(self.q[h, state :: self.states], self.rng)
 
-    def layers(self, step: int) -> Layers:
-        layers = self.layers_with("bonus", step)
-        estimate = np.minimum(layers["estimate"], layers["value"])  # luck can carry it past what is possible
-        return layers | {"estimate": estimate, "bonus": layers["value"] - estimate}
-
-    def layers_with(self, addition: str, step: int) -> Layers:
-        """The layers of the plan, with this name for what the method adds to its estimates."""
-        value, estimate = (
-            self.by_state(all_q(self.plan, slice(step, step + 1))[0]),
-            self.by_state(self.plan.mean[step]),
-        )
-        tries = self.by_state(self.plan.tries[min(step, len(self.plan.tries) - 1)])
-        return {
-            "value": value,
-            "estimate": estimate,
-            addition: value - estimate,
-            "uncertainty": 1 / np.sqrt(1 + np.maximum(tries, 0)),
-            "count": tries,
-        }
-
-    def by_state(self, by_pair: Floats) -> Floats:
-        """[..., pair] as [..., state, action]."""
-        return by_pair.reshape(*by_pair.shape[:-1], -1, self.states).swapaxes(-1, -2)
-
-    def policy(self) -> Floats | None:
-        return greedy_policy(self.by_state(all_q(self.plan)))
-
-    def recommend(self) -> Floats:
-        """The best policy in the learned model, with no bonus, and shunning what it has not tried."""
-        plan = self.plan
-        sober = plan._replace(
-            pull=np.zeros_like(plan.pull),
-            offset=np.where(self.model.tries > 1e-3, 0, -math.inf),
-            tries=np.empty_like(plan.tries),
-            mean=np.empty_like(plan.mean),
-            v=np.zeros_like(plan.v),
-            followed=plan.followed[:0],
-            hope=plan.hope.copy(),
-        )
-        self.model.solve(sober, 0)
-        return greedy_policy(self.by_state(all_q(sober)))
+    def learn(
+        self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        successor = self.end_state if terminated else next_state
+        self.model.record(self.stage(step), self.pair(state, action), reward, successor)
 
 
-@jitable
-def record_step(
-    agent: Planner[Own], step: int, state: int, action: int, reward: float, successor: int
-) -> float:
-    """Add a step to the model, and give the tries that its pair now has."""
-    stage, pair = min(step, len(agent.model.tries) - 1), action * agent.states + state
-    agent.model.record(stage, pair, reward, successor)
-    tries: float = agent.model.tries[stage, pair]
-    return tries
+def pooled_model(problem: Problem) -> CountModel:
+    return CountModel(problem, stages=1, prior_count=0.0)
 
 
-@jitable
-def neglect(episode: int, unknowns: int, tries: float) -> float:
-    """MOSS's term, max(0, ln(t / (unknowns·n))): nothing while data is scarce, and unbounded after."""
-    return math.log(episode / (unknowns * tries)) if episode > unknowns * tries > 0 else 0.0
+def printed_model(problem: Problem) -> CountModel:
+    return CountModel(problem, stages=problem.horizon, prior_count=1.0)
 
 
-@jitable
-def imagined_tries(randomness: float, neglected: float, tries: float) -> float:
-    """How many tries that went as well as possible to add to a pair's real ones.
+def slight_discount(problem: Problem) -> float:
+    """γ = 1 - 0.005/H, which the default planners use where the printed ones have γ = 1.
 
-    Where nothing has ever varied, one real try is nearly proof. Neglect L adds about 3L/4 to a well-tried
-    pair and far more to a barely tried one, as a KL bound would, so that one bad draw cannot bury it.
+    With time to spare every action ties, and the agent dawdles. This makes it prefer the sooner reward, and
+    is too slight to change what is best on a slippery level.
     """
-    for_neglect = tries * math.expm1(min(0.75 * neglected / tries, 30.0)) if neglected > 0 else 0.0
-    return 0.03 + 3 * randomness**3 + for_neglect
-
-
-def planner_bytes(problem: Problem, textbook: bool) -> int:
-    """The plan, the recommendation made from it, and a model of counts."""
-    pairs, stages = problem.states * problem.actions, problem.horizon if textbook else 1
-    return pairs * (48 * problem.horizon + stages * (64 + 32 * problem.branching))
+    return 1 - 0.005 / problem.horizon

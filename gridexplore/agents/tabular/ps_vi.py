@@ -1,59 +1,72 @@
-"""Posterior sampling VI: value iteration with Gaussian noise on Q, drawn before each episode.
+"""Posterior sampling VI: value iteration with Gaussian noise in place of UCB-VI's bonus.
 
-It is the tabular form of RLSVI (Osband, Van Roy and Wen 2016). The printed noise has variance c/(1 + n) for
-each step, state and action. The default draws one Z for each pair, gives an untried pair its hope, and
-scales the noise like UCB-VI's bonus:
+It is the tabular form of RLSVI (Osband, Van Roy and Wen 2016). Before each episode, from the last step h
+to the first:
 
-    Z·√c·((hope - estimate)·k/(n + k) + sqrt(Var[r + V′]·(1 + L)/8n)).
+    Q_h(s, a) ~ N(r̂(s, a) + (P̂·V_{h+1})(s, a),  c / n(s, a))
+    V_h(s) = max_a Q_h(s, a)
+
+This file has Q, in its printed form and in its default form. planner.py has the counts, r̂, P̂, the loop
+over h, V and the greedy action. Below, `s.mean` is r̂ + P̂·V_{h+1}, and `s.n` counts the pair's tries.
 """
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from numpy.random import Generator
 
 from gridexplore.agents.config import AgentConfig, Preset
-from gridexplore.agents.protocol import Layers
-from gridexplore.agents.tabular.counts import blank_counts
-from gridexplore.agents.tabular.planner import Planner, imagined_tries, neglect, planner_bytes
-from gridexplore.support.jit import method
+from gridexplore.agents.stats import Stats
+from gridexplore.agents.tabular.bonuses import moss_log_term, prior_count
+from gridexplore.agents.tabular.engine.sparse_model import sparse_model_bytes
+from gridexplore.agents.tabular.engine.tables import ReturnBounds, plan_bytes
+from gridexplore.agents.tabular.planner import Planner, pooled_model, printed_model, slight_discount
 from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 
-class Noise(NamedTuple):
-    deviation: float
-    textbook: bool
+class PrintedPsViAgent(Planner):
+    """`preset=textbook`: a fresh draw for every step, state and action, which is not clipped."""
+
+    exploration_layer = "noise"
+
+    def __init__(self, problem: Problem, rng: Generator, c: float) -> None:
+        super().__init__(problem, rng, printed_model(problem), 1.0, ReturnBounds.printed(problem))
+        self.c = c
+
+    def q_value(self, s: Stats) -> float:
+        """Q ~ N(r̂ + P̂·V′, c / (1 + n)), for rewards of width 1."""
+        return s.mean + s.reward_width * math.sqrt(self.c / (1 + s.n)) * self.rng.standard_normal()
 
 
-class PsViAgent(Planner[Noise]):
-    @method
-    def begin_episode(self) -> None:
-        self.episode[0] += 1
-        plan, tries, (deviation, textbook) = self.plan, self.model.tries, self.own
-        if textbook:
-            for stage in range(len(tries)):
-                for pair in range(tries.shape[1]):
-                    plan.offset[stage, pair] = (
-                        deviation * self.rng.standard_normal() / math.sqrt(1 + tries[stage, pair])
-                    )
-        else:
-            pull, offset, randomness = plan.pull[0], plan.offset[0], self.model.randomness()
-            self.model.variances(plan.v[1], offset)
-            for pair in range(len(pull)):
-                n, pull[pair] = tries[0, pair], 1.0
-                if n:
-                    draw, neglected = (
-                        deviation * self.rng.standard_normal(),
-                        neglect(self.episode[0], len(pull), n),
-                    )
-                    imagined = imagined_tries(randomness, neglected, n)
-                    pull[pair] = draw * imagined / (n + imagined)
-                    offset[pair] = draw * math.sqrt(offset[pair] * (1 + neglected) / (8 * n))
-        self.model.solve(plan, 0)
+class PsViAgent(Planner):
+    """The default: one draw Z ~ N(0, c) for each pair, shared by all the steps so that they pull one way.
 
-    def layers(self, step: int) -> Layers:
-        return self.layers_with("noise", step)
+        Q = r̂ + γ·P̂·V′ + Z·(k/(n + k)·(v_max - mean) + √(variance·(1 + L) / 8n))
+
+    Z multiplies a width like that of UCB-VI's default bonus. bonuses.py explains its k and L.
+    """
+
+    exploration_layer = "noise"
+
+    def __init__(self, problem: Problem, rng: Generator, c: float) -> None:
+        model, gamma = pooled_model(problem), slight_discount(problem)
+        super().__init__(problem, rng, model, gamma, ReturnBounds.of(problem))
+        self.c = c
+
+    def weights(self, s: Stats) -> tuple[float, float]:
+        """The parts of the noise that are the same at every step, drawn once a plan."""
+        z = math.sqrt(self.c) * self.rng.standard_normal()
+        log_term = moss_log_term(s.episode + 1, s.unknowns, s.n)
+        k = prior_count(s.randomness, log_term, s.n)
+        variance = s.variance + s.noise**2 / s.n  # or one wild reward would pass for a sure one
+        return z * k / (s.n + k), z * math.sqrt(variance * (1 + log_term) / (8 * s.n))
+
+    def q_value(self, s: Stats) -> float:
+        """An untried pair is worth v_max, the highest possible return. Others are clipped to what is possible."""
+        prior_weight, noise = s.weights
+        q = s.mean + prior_weight * (s.v_max - s.mean) + noise
+        return s.v_max if s.n == 0 else min(max(q, s.v_min), s.v_max)
 
 
 class PsVi(AgentConfig, frozen=True, kw_only=True):
@@ -63,12 +76,8 @@ class PsVi(AgentConfig, frozen=True, kw_only=True):
     preset: Preset = "default"
 
     def table_bytes(self, problem: Problem) -> int:
-        return planner_bytes(problem, self.preset == "textbook")
+        stages = problem.horizon if self.preset == "textbook" else 1
+        return plan_bytes(problem) + sparse_model_bytes(problem, stages)
 
-    def build(self, problem: Problem, rng: Generator) -> PsViAgent:
-        textbook = self.preset == "textbook"
-        noise = Noise(math.sqrt(self.c) * (problem.reward_width if textbook else 1.0), textbook)
-        agent = PsViAgent.blank(problem, rng, blank_counts(problem, textbook), noise, textbook)
-        if textbook:  # as printed, a sampled value is not clipped
-            agent.plan.floor[:], agent.plan.ceiling[:] = -1e300, 1e300
-        return agent
+    def build(self, problem: Problem, rng: Generator) -> Planner:
+        return (PrintedPsViAgent if self.preset == "textbook" else PsViAgent)(problem, rng, self.c)

@@ -1,46 +1,44 @@
-"""ε-greedy Q-learning (Watkins 1989): Q(s, a) moves by α towards r + γ·max Q(s′, ·).
+"""ε-greedy Q-learning (Watkins 1989).
 
-It bootstraps through the horizon's cut, which is no fact about the state, but never through an ending.
+    a = any action with chance ε, and otherwise argmax_a Q(s, a)
+    Q(s, a) ← Q(s, a) + α·(r + γ·max_a′ Q(s′, a′) - Q(s, a))
+
+The target leaves out Q(s′, ·) after an ending. It keeps it when the horizon cuts an episode, since running
+out of time says nothing about the state. epsilon.py has the schedules for ε.
 """
 
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 from numpy.random import Generator
 
 from gridexplore.agents.choosing import epsilon_greedy_choice, greedy_policy, largest
-from gridexplore.agents.epsilon import Epsilon, EpsilonConfig
+from gridexplore.agents.epsilon import EpsilonConfig
 from gridexplore.agents.protocol import Layers
-from gridexplore.support.arrays import Floats, Ints
-from gridexplore.support.jit import method
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import compiled
 from gridexplore.support.options import Probability, doc
 from gridexplore.world.problem import Problem
 
 
-class QLearningAgent(NamedTuple):
-    q: Floats  # [state, action]
-    next_action: Ints  # only SARSA commits to one
-    epsilon: Epsilon
-    alpha: float
-    gamma: float
-    rng: Generator
+@compiled
+class QLearningAgent:
+    def __init__(self, problem: Problem, rng: Generator, config: "QLearning") -> None:
+        self.q = np.full((problem.states, problem.actions), config.initial, np.float64)
+        self.alpha, self.gamma, self.epsilon = config.alpha, config.gamma, config.build_epsilon(problem)
+        self.rng = rng
 
-    @method
     def begin_episode(self) -> None:
         self.epsilon.begin_episode()
 
-    @method
     def act(self, step: int, state: int) -> int:
         return epsilon_greedy_choice(self.q[state], self.epsilon.current(), self.rng)
 
-    @method
-    def future_value(self, state: int) -> float:
-        return largest(self.q[state])
-
-    @method
-    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
-        target = reward if ended else reward + self.gamma * self.future_value(next_state)
+    def learn(
+        self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        target = reward if terminated else reward + self.gamma * largest(self.q[next_state])
         self.q[state, action] += self.alpha * (target - self.q[state, action])
 
     def layers(self, step: int) -> Layers:
@@ -58,7 +56,4 @@ class QLearning(EpsilonConfig, frozen=True, kw_only=True):
     initial: Annotated[float, doc("Every first value; a high one makes the agent explore")] = 0.0
 
     def build(self, problem: Problem, rng: Generator) -> QLearningAgent:
-        q = np.full((problem.states, problem.actions), self.initial, np.float64)
-        return QLearningAgent(
-            q, np.zeros(1, np.int64), self.build_epsilon(problem), self.alpha, self.gamma, rng
-        )
+        return QLearningAgent(problem, rng, self)

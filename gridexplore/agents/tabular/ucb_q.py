@@ -1,173 +1,148 @@
-"""Q-learning with UCB (Jin et al. 2018): Q moves by (H + 1)/(H + n) towards r + V(s′) + b/√n.
+"""Q-learning with UCB (Jin, Allen-Zhu, Bubeck and Jordan 2018). On the n-th try of a pair at step h:
 
-That is the printed form, with a table for each step and b = c·sqrt(H³·ln(S·A·H·T/δ)). Its long step forgets
-stale values, but leaves Q so noisy that only a huge bonus keeps a run of bad luck from burying an action.
-The default keeps one table, and spends the long step on V(s′) alone, since nothing else goes stale:
-
-    Q = mean r + γ·(share of tries that went on)·(running V(s′)) + b/√n.
-
-The discount γ wears its optimism down. It acts on Q + w·sqrt(L/n)/4, with L the pair's neglect.
+Q_h(s, a) ← Q_h(s, a) + α_n·(r + V_{h+1}(s′) + b/√n - Q_h(s, a)),    α_n = (H + 1)/(H + n)
+V_h(s) = min(H, max_a Q_h(s, a)),    b = c·√(H³·ln(S·A·H·T/δ))
 """
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
 
 from gridexplore.agents.choosing import greedy_choice, greedy_policy, largest
-from gridexplore.agents.config import ConfidentConfig
+from gridexplore.agents.config import USUAL_DELTA, AgentConfig, Delta, Preset
 from gridexplore.agents.protocol import Agent, Layers
-from gridexplore.agents.tabular.planner import neglect
-from gridexplore.agents.tabular.planning import Values
-from gridexplore.support.arrays import Floats, Ints
-from gridexplore.support.jit import jitable, method
+from gridexplore.agents.tabular.bonuses import moss_log_term
+from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import compiled
 from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 _SEVERAL = -1
 _SHORTEST_OUTLOOK = 20  # steps; a steeper discount would change which action is best
-_NEGLECT_WEIGHT = 0.25
 
 
-@jitable
-def _step_size(horizon: float, tries: float) -> float:
-    return (horizon + 1) / (horizon + tries)
+def step_size(horizon: float, n: float) -> float:
+    """α_n. It is far longer than 1/n, so that old targets are forgotten."""
+    return (horizon + 1) / (horizon + n)
 
 
-@jitable
-def _estimate(mean_reward: Values, gamma: float, went_on: Values, tries: Values, ahead: Values) -> Values:
-    return mean_reward + gamma * went_on / tries * ahead
+@compiled
+class PrintedUcbQAgent:
+    """`preset=textbook`, with a table for each step."""
 
+    def __init__(self, problem: Problem, rng: Generator, c: float, delta: float) -> None:
+        self.horizon, self.rng = problem.horizon, rng
+        self.v_max = problem.horizon * max(1.0, problem.reward_range[1])
+        self.n = np.zeros((problem.horizon, problem.states, problem.actions))
+        self.q = np.full_like(self.n, self.v_max)
+        confidence = math.log(self.n.size * problem.episodes / delta)
+        self.b = c * problem.reward_width * math.sqrt(problem.horizon**3 * confidence)
 
-class UcbQAgent(NamedTuple):
-    q: Floats  # [state, action]
-    score: Floats  # what it chooses by, as of the last visit
-    tries: Floats
-    mean_reward: Floats
-    went_on: Floats  # how many tries did not end the episode
-    ahead: Floats  # the running value of the states that these led to
-    successor: Ints  # the state that they all led to, or _SEVERAL
-    episode: Ints  # one number: how many have begun
-    ceiling: float
-    width: float  # w, the scale of the bonuses
-    gamma: float
-    horizon: float
-    noisy_horizon: float  # stands in for the horizon in the step of a pair whose successor varies
-    rng: Generator
-
-    @method
-    def begin_episode(self) -> None:
-        self.episode[0] += 1
-
-    @method
-    def act(self, step: int, state: int) -> int:
-        score, tries = self.score[state], self.tries[state]
-        for action in range(len(score)):
-            score[action] = self.q[state, action]
-            neglected = neglect(self.episode[0], self.q.size, tries[action])
-            if neglected > 0:
-                score[action] += _NEGLECT_WEIGHT * self.width * math.sqrt(neglected / tries[action])
-        return greedy_choice(score, self.rng)
-
-    @method
-    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
-        pair = state, action
-        self.tries[pair] += 1
-        n = self.tries[pair]
-        self.mean_reward[pair] += (reward - self.mean_reward[pair]) / n
-        if not ended:
-            self.went_on[pair] += 1
-            is_sure = self.went_on[pair] == 1 or self.successor[pair] == next_state
-            self.successor[pair] = next_state if is_sure else _SEVERAL
-            size = _step_size(self.horizon if is_sure else self.noisy_horizon, self.went_on[pair])
-            self.ahead[pair] += size * (min(self.ceiling, largest(self.q[next_state])) - self.ahead[pair])
-        estimate = _estimate(self.mean_reward[pair], self.gamma, self.went_on[pair], n, self.ahead[pair])
-        self.score[pair] = self.q[pair] = estimate + self.width / self.horizon / math.sqrt(n)
-
-    def layers(self, step: int) -> Layers:
-        estimate = _estimate(
-            self.mean_reward, self.gamma, self.went_on, np.maximum(self.tries, 1), self.ahead
-        )
-        return {
-            "value": self.score,
-            "estimate": estimate,
-            "bonus": self.score - estimate,
-            "count": self.tries,
-        }
-
-    def recommend(self) -> Floats:
-        return greedy_policy(np.where(self.tries > 0, self.layers(0)["estimate"], -np.inf))
-
-
-class PrintedUcbQAgent(NamedTuple):
-    q: Floats  # [step, state, action]
-    tries: Floats
-    ceiling: float
-    bonus: float
-    rng: Generator
-
-    @method
     def begin_episode(self) -> None:
         pass
 
-    @method
     def act(self, step: int, state: int) -> int:
         return greedy_choice(self.q[step, state], self.rng)
 
-    @method
-    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
-        horizon, entry = len(self.q), (step, state, action)
-        future = (
-            0.0 if ended or step + 1 == horizon else min(self.ceiling, largest(self.q[step + 1, next_state]))
-        )
-        self.tries[entry] += 1
-        target = reward + future + self.bonus / math.sqrt(self.tries[entry])
-        self.q[entry] += _step_size(horizon, self.tries[entry]) * (target - self.q[entry])
+    def learn(
+        self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        entry, is_last = (step, state, action), terminated or step + 1 == self.horizon
+        v_next = 0.0 if is_last else min(self.v_max, largest(self.q[step + 1, next_state]))
+        self.n[entry] += 1
+        target = reward + v_next + self.b / math.sqrt(self.n[entry])
+        self.q[entry] += step_size(self.horizon, self.n[entry]) * (target - self.q[entry])
 
     def layers(self, step: int) -> Layers:
-        tries = self.tries[step]
-        return {"value": self.q[step], "bonus": self.bonus / np.sqrt(np.maximum(tries, 1)), "count": tries}
+        n = self.n[step]
+        return {"value": self.q[step], "bonus": self.b / np.sqrt(np.maximum(n, 1)), "count": n}
 
     def policy(self) -> Floats:
         """With a table for each step, what an episode learns cannot change its own later actions."""
         return greedy_policy(self.q)
 
     def recommend(self) -> Floats:
-        return greedy_policy(np.where(self.tries > 0, self.q, -np.inf))
+        return greedy_policy(np.where(self.n > 0, self.q, -np.inf))
 
 
-class UcbQ(ConfidentConfig, frozen=True, kw_only=True):
+@compiled
+class UcbQAgent:
+    """The default, with one table for all steps and a far smaller bonus.
+
+    The long step α_n leaves Q so noisy that, with a small bonus, a run of bad luck could bury an action. So
+    rewards and endings are plain means, and the long step is kept for V(s′), which alone goes out of date:
+
+        Q = mean reward + γ·(share of tries that went on)·(running V(s′)) + w/(H·√n)
+
+    Here w is c times the span of returns, and γ wears the first optimism down. The agent acts on
+    Q + w·√(L/n)/4, with the L of bonuses.py.
+    """
+
+    def __init__(self, problem: Problem, rng: Generator, c: float) -> None:
+        shape, self.horizon = (problem.states, problem.actions), float(problem.horizon)
+        self.v_max = float(problem.return_ceiling().max())
+        self.w = c * max(problem.reward_width, self.v_max - max(float(problem.return_floor()[0]), 0.0))
+        self.gamma = 1 - 1 / max(problem.horizon, _SHORTEST_OUTLOOK)
+        self.noisy_horizon = problem.horizon ** (2 / 3)  # a shorter step, for a pair whose s′ varies
+        self.q, self.score = np.full((2, *shape), self.v_max)  # the score is as of the last visit
+        self.n, self.n_went_on, self.mean_reward, self.v_next, self.estimate = np.zeros((5, *shape))
+        self.next_state = np.zeros(shape, np.int64)  # where every try has led, or _SEVERAL
+        self.episode, self.rng = 0, rng
+
+    def begin_episode(self) -> None:
+        self.episode += 1
+
+    def act(self, step: int, state: int) -> int:
+        score, n = self.score[state], self.n[state]
+        for action in range(len(score)):
+            score[action] = self.q[state, action]
+            log_term = moss_log_term(self.episode, self.q.size, n[action])
+            if log_term > 0:
+                score[action] += 0.25 * self.w * math.sqrt(log_term / n[action])
+        return greedy_choice(score, self.rng)
+
+    def learn(
+        self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        pair = state, action
+        self.n[pair] += 1
+        n = self.n[pair]
+        self.mean_reward[pair] += (reward - self.mean_reward[pair]) / n
+        if not terminated:
+            self.n_went_on[pair] += 1
+            is_sure = self.n_went_on[pair] == 1 or self.next_state[pair] == next_state
+            self.next_state[pair] = next_state if is_sure else _SEVERAL
+            alpha = step_size(self.horizon if is_sure else self.noisy_horizon, self.n_went_on[pair])
+            self.v_next[pair] += alpha * (min(self.v_max, largest(self.q[next_state])) - self.v_next[pair])
+        self.estimate[pair] = (
+            self.mean_reward[pair] + self.gamma * self.n_went_on[pair] / n * self.v_next[pair]
+        )
+        self.score[pair] = self.q[pair] = self.estimate[pair] + self.w / self.horizon / math.sqrt(n)
+
+    def layers(self, step: int) -> Layers:
+        bonus = self.score - self.estimate
+        return {"value": self.score, "estimate": self.estimate, "bonus": bonus, "count": self.n}
+
+    def recommend(self) -> Floats:
+        return greedy_policy(np.where(self.n > 0, self.estimate, -np.inf))
+
+
+class UcbQ(AgentConfig, frozen=True, kw_only=True):
     """Q-learning from optimistic values, with a bonus for little-tried actions and no model of the map."""
 
     c: Annotated[NonNegative, doc("Multiplies the bonus")] = 1.0
+    delta: Annotated[Delta, doc("textbook: δ, the chance that a bound may fail")] = USUAL_DELTA
+    preset: Preset = "default"
+
+    def unused_options(self) -> dict[str, str]:
+        return {} if self.preset == "textbook" else {"delta": "with preset=textbook"}
 
     def table_bytes(self, problem: Problem) -> int:
-        return problem.states * problem.actions * (16 * problem.horizon if self.textbook else 56)
+        return problem.states * problem.actions * (16 * problem.horizon if self.preset == "textbook" else 64)
 
     def build(self, problem: Problem, rng: Generator) -> Agent:
-        shape, horizon = (problem.states, problem.actions), problem.horizon
-        if self.textbook:
-            ceiling, tries = horizon * max(1.0, problem.reward_range[1]), np.zeros((horizon, *shape))
-            confidence = math.log(tries.size * problem.episodes / self.delta)
-            bonus = self.c * problem.reward_width * math.sqrt(horizon**3 * confidence)
-            return PrintedUcbQAgent(tries + ceiling, tries, ceiling, bonus, rng)
-        ceiling = float(problem.return_ceiling().max())
-        q, score = np.full((2, *shape), ceiling)
-        tries, mean_reward, went_on, ahead = np.zeros((4, *shape))
-        return UcbQAgent(
-            q,
-            score,
-            tries,
-            mean_reward,
-            went_on,
-            ahead,
-            successor=np.zeros(shape, np.int64),
-            episode=np.zeros(1, np.int64),
-            ceiling=ceiling,
-            width=self.c * max(problem.reward_width, ceiling - max(float(problem.return_floor()[0]), 0.0)),
-            gamma=1 - 1 / max(horizon, _SHORTEST_OUTLOOK),
-            horizon=float(horizon),
-            noisy_horizon=horizon ** (2 / 3),
-            rng=rng,
-        )
+        if self.preset == "textbook":
+            return PrintedUcbQAgent(problem, rng, self.c, self.delta)
+        return UcbQAgent(problem, rng, self.c)

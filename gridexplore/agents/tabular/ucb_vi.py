@@ -1,84 +1,106 @@
-"""UCB-VI (Azar, Osband and Munos 2017): plan in the learned model with a bonus, once an episode.
+"""UCB-VI (Azar, Osband and Munos 2017): plan in the learned model, with a bonus for what is little known.
 
-The printed bonus is C·H·sqrt(S·ln(S·A·H·T/δ) / (1 + n)), with counts kept apart by step. The default pools
-the counts and, with L the neglect of a pair, k = c·`imagined_tries` and s any Gaussian noise on rewards, adds
+Before each episode, value iteration goes from the last step h to the first:
 
-    (hope - estimate)·k/(n + k) + c·sqrt((Var[r + V′]/8 + s²)·L/n).
+    Q_h(s, a) = r̂(s, a) + (P̂·V_{h+1})(s, a) + b(s, a),    clipped to the returns that are possible
+    V_h(s) = max_a Q_h(s, a)
 
-This is a heuristic without a proof. Its first term imagines k more tries that went as well as possible.
-The variance is taken once, from the last plan's values at the first step.
+This file has Q, in its printed form and in its default form. planner.py has the counts, r̂, P̂, the loop
+over h, V and the greedy action. Below, `s.mean` is r̂ + P̂·V_{h+1}, and `s.n` counts the pair's tries.
 """
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, ClassVar
 
 from numpy.random import Generator
 
-from gridexplore.agents.config import ConfidentConfig
-from gridexplore.agents.tabular.counts import blank_counts
-from gridexplore.agents.tabular.planner import Planner, imagined_tries, neglect, planner_bytes
-from gridexplore.agents.tabular.planning import Model, Plan
-from gridexplore.support.jit import jitable, method
+from gridexplore.agents.bonus_hook import Bonus, create_bonus, require_bonus_name
+from gridexplore.agents.config import USUAL_DELTA, AgentConfig, Delta, Hook, Preset
+from gridexplore.agents.stats import Stats
+from gridexplore.agents.tabular.bonuses import BONUSES
+from gridexplore.agents.tabular.engine.sparse_model import sparse_model_bytes
+from gridexplore.agents.tabular.engine.tables import Model, ReturnBounds, plan_bytes
+from gridexplore.agents.tabular.planner import Planner, pooled_model, printed_model, slight_discount
+from gridexplore.agents.user.code import UserCode
 from gridexplore.support.options import NonNegative, doc
 from gridexplore.world.problem import Problem
 
 
-class Optimism(NamedTuple):
-    c: float
-    unknowns: int  # how many things there are to learn about: pairs, or features
-    noise: float  # the known deviation of Gaussian rewards, or 0
-    textbook: bool
+class PrintedUcbViAgent(Planner):
+    """`preset=textbook`. Its bonus is so large that every action ties for a very long time."""
+
+    def __init__(self, problem: Problem, rng: Generator, model: Model, c: float, delta: float) -> None:
+        super().__init__(problem, rng, model, 1.0, ReturnBounds.printed(problem), delta)
+        self.c = c
+
+    def bonus(self, s: Stats) -> float:
+        """b = C·H·√(S·ln(S·A·H·T/δ) / (1 + n)), for rewards of width 1."""
+        confidence = math.log(float(s.states) * s.actions * s.horizon * s.episodes / s.delta)
+        return self.c * s.reward_width * s.horizon * math.sqrt(s.states * confidence / (1 + s.n))
+
+    def q_value(self, s: Stats) -> float:
+        """Q = r̂ + P̂·V′ + b, truncated to [0, H - h]."""
+        return min(max(s.mean + self.bonus(s), s.v_min), s.v_max)
 
 
-@jitable
-def set_bonuses(plan: Plan, model: Model, episode: int, optimism: Optimism) -> None:
-    c, unknowns, noise, textbook = optimism
-    if textbook:
-        for stage in range(len(plan.offset)):
-            for pair in range(plan.offset.shape[1]):
-                plan.offset[stage, pair] = c / math.sqrt(1 + model.tries[stage, pair])
-        return
-    tries, pull, offset, randomness = model.tries[0], plan.pull[0], plan.offset[0], model.randomness()
-    imagined = c * imagined_tries(randomness, 0.0, 1.0)
-    for pair in range(len(tries)):
-        pull[pair] = imagined / (tries[pair] + imagined) if tries[pair] > 0 else 1.0
-    if episode <= unknowns:  # too early for anything to be neglected
-        return
-    model.variances(plan.v[1], offset)
-    for pair in range(len(tries)):
-        n, variance, offset[pair] = tries[pair], offset[pair], 0.0
-        if 0 < unknowns * n < episode:
-            neglected = neglect(episode, unknowns, n)
-            imagined = c * imagined_tries(randomness, neglected, n)
-            pull[pair], offset[pair] = (
-                imagined / (n + imagined),
-                c * math.sqrt((variance / 8 + noise**2) * neglected / n),
-            )
+class UcbViAgent(Planner):
+    """The default. Its bonus is any function of `s`: one of those in bonuses.py, or a user's own."""
+
+    def __init__(
+        self, problem: Problem, rng: Generator, model: Model, c: float, delta: float, bonus: Bonus
+    ) -> None:
+        super().__init__(problem, rng, model, slight_discount(problem), ReturnBounds.of(problem), delta)
+        self.c, self.bonus, self.reads_variance = c, bonus, bonus.reads_variance
+
+    def q_value(self, s: Stats) -> float:
+        """Q = min(v_max, r̂ + γ·P̂·V′ + c·b). An untried pair is worth v_max, the highest possible return."""
+        return s.v_max if s.n == 0 else min(s.v_max, s.mean + self.c * self.bonus.of(s))
+
+    def weights(self, s: Stats) -> tuple[float, float]:
+        return self.bonus.weights(s)
+
+    def check_step(self, h: int) -> None:
+        self.bonus.check(self.q[h])
 
 
-class UcbViAgent(Planner[Optimism]):
-    @method
-    def begin_episode(self) -> None:
-        self.episode[0] += 1
-        set_bonuses(self.plan, self.model, self.episode[0], self.own)
-        self.model.solve(self.plan, 0)
+class BonusConfig(AgentConfig, frozen=True, kw_only=True):
+    """The options of a planner with a bonus."""
+
+    hook: ClassVar[str] = "bonus"
+
+    bonus: Annotated[Hook, doc("adaptive, hoeffding, bernstein, or your own as FILE.py::name")] = "adaptive"
+    c: Annotated[NonNegative | None, doc("Multiplies the bonus; each bonus has a default that works")] = None
+    delta: Annotated[Delta, doc("δ, for the printed bonus or your own")] = USUAL_DELTA
+
+    def check(self) -> None:
+        require_bonus_name(self.bonus, BONUSES)
+
+    def unused_options(self) -> dict[str, str]:
+        return {} if isinstance(self.bonus, UserCode) else {"delta": "with preset=textbook or your own bonus"}
+
+    def scaled_bonus(self) -> tuple[float, float, Bonus]:
+        """c, δ and the bonus."""
+        source, c = (self.bonus, 1.0) if isinstance(self.bonus, UserCode) else BONUSES[self.bonus.lower()]
+        return c if self.c is None else self.c, self.delta, create_bonus(source)
 
 
-class UcbVi(ConfidentConfig, frozen=True, kw_only=True):
+class UcbVi(BonusConfig, frozen=True, kw_only=True):
     """Plans before each episode as if whatever it knows little about were as good as can be."""
 
-    c: Annotated[NonNegative, doc("Multiplies the bonus")] = 1.0
+    preset: Preset = "default"
 
-    def optimism(self, problem: Problem, unknowns: int | None = None) -> Optimism:
-        pairs, c = problem.states * problem.actions, self.c
-        if self.textbook:
-            confidence = math.log(pairs * problem.horizon * problem.episodes / self.delta)
-            c *= problem.reward_width * problem.horizon * math.sqrt(problem.states * confidence)
-        return Optimism(c, unknowns or pairs, float(problem.bounds.noise), self.textbook)
+    def unused_options(self) -> dict[str, str]:
+        return {"bonus": "with preset=default"} if self.preset == "textbook" else super().unused_options()
 
     def table_bytes(self, problem: Problem) -> int:
-        return planner_bytes(problem, self.textbook)
+        stages = problem.horizon if self.preset == "textbook" else 1
+        return plan_bytes(problem) + sparse_model_bytes(problem, stages)
 
-    def build(self, problem: Problem, rng: Generator) -> Planner[Optimism]:
-        model = blank_counts(problem, self.textbook)
-        return UcbViAgent.blank(problem, rng, model, self.optimism(problem), self.textbook)
+    def create_model(self, problem: Problem) -> Model:
+        return printed_model(problem) if self.preset == "textbook" else pooled_model(problem)
+
+    def build(self, problem: Problem, rng: Generator) -> Planner:
+        model = self.create_model(problem)
+        if self.preset == "textbook":
+            return PrintedUcbViAgent(problem, rng, model, 1.0 if self.c is None else self.c, self.delta)
+        return UcbViAgent(problem, rng, model, *self.scaled_bonus())

@@ -1,19 +1,27 @@
-"""Users' own agents, held to the rules."""
+"""Users' own agents. A wrapper holds each to the protocol, and turns whatever it raises into an AgentError."""
 
+import contextlib
+import dataclasses
 import inspect
 import operator
-from collections.abc import Callable
+import reprlib
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from gridexplore.agents.config import AgentConfig
-from gridexplore.agents.protocol import Layers
+from gridexplore.agents.protocol import UNDECIDED, Layers
 from gridexplore.agents.user.code import UserCode
 from gridexplore.agents.user.crashes import CRASHES, crash_report, guarded
+from gridexplore.agents.user.generators import GlobalGenerators
 from gridexplore.errors import AgentError
 from gridexplore.support.arrays import Floats
+from gridexplore.support.jit import compiled, is_compiled
+from gridexplore.support.jit.failures import source_line
+from gridexplore.support.seeding import seed_of, television_stream
+from gridexplore.world.observations import Observations, Observer
 from gridexplore.world.problem import Problem
 
 
@@ -21,51 +29,94 @@ class UserAgentConfig(AgentConfig, frozen=True, kw_only=True):
     code: UserCode
     options: dict[str, Any]
 
-    def build(self, problem: Problem, rng: Generator) -> "UserAgent":
-        return UserAgent(lambda: self.code.load()(problem, rng, **self.options), problem)
+    def build_with(
+        self, problem: Problem, rng: Generator, observations: Observations, device: str
+    ) -> "UserAgent":
+        generators = GlobalGenerators(seed_of(rng))
+        observer = Observer(observations, television_stream(seed_of(rng)))
+        with generators.in_use():
+            agent_class = self.code.load()
+            generators.reseed()  # a library may draw as it is imported, which happens for the first seed only
+            given = dataclasses.replace(problem, observe=observer.observe)
+            inner = guarded(lambda: agent_class(given, rng, **self.options))
+        guarded(lambda: (inner.act, inner.learn))
+        return (CompiledUserAgent if is_compiled(inner) else UserAgent)(inner, problem, observer, generators)
 
 
 class UserAgent:
-    """Holds a user's agent to the rules, and turns whatever it raises into an AgentError."""
+    """A KeyboardInterrupt inside the agent is held until the loop has stopped between two steps."""
 
-    def __init__(self, make: Callable[[], Any], problem: Problem) -> None:
-        self._problem = problem
-        self.inner = guarded(make)
-        self._act, self._learn = guarded(lambda: (self.inner.act, self.inner.learn))
-        self._begin_episode = getattr(self.inner, "begin_episode", None)
-        self._actions = problem.actions
+    def __init__(
+        self, inner: Any, problem: Problem, observer: Observer, generators: GlobalGenerators
+    ) -> None:
+        self.inner, self.actions = inner, problem.actions
+        self._problem, self._observer, self._generators = problem, observer, generators
+        self._interrupt: KeyboardInterrupt | None = None
+        self._has_begun = False  # whether `begin_episode` has been called for the step that comes next
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """The run enters this around each stretch of steps."""
+        with self._generators.in_use():
+            yield
+        interrupt, self._interrupt = self._interrupt, None
+        if interrupt:
+            raise interrupt
 
     def begin_episode(self) -> None:
-        if self._begin_episode:
-            guarded(self._begin_episode)
+        if self._interrupt or self._has_begun:
+            return
+        self._observer.state = None
+        try:
+            guarded(getattr(self.inner, "begin_episode", _do_nothing))
+            self._has_begun = True
+        except KeyboardInterrupt as interrupt:
+            self._interrupt = interrupt
 
     def act(self, step: int, state: int) -> int:
+        if self._interrupt:
+            return UNDECIDED
+        self._observer.state = state
         try:  # `guarded` would slow every step by a call
-            answer = self._act(step, state)
+            answer = self.inner.act(step, state)
         except CRASHES as error:
             raise crash_report(error) from error
+        except KeyboardInterrupt as interrupt:
+            self._interrupt = interrupt
+            return UNDECIDED
         try:
-            if 0 <= (action := operator.index(answer)) < self._actions:
+            if 0 <= (action := operator.index(answer)) < self.actions:
                 return action
         except TypeError:
             pass
-        raise AgentError(
-            f"illegal action: act({step}, {state}) returned {answer!r}, "
-            f"not a whole number from 0 to {self._actions - 1}{_defined_at(self._act)}"
+        raise self._illegal_action(step, state, answer)
+
+    def _illegal_action(self, step: int, state: int, answer: object) -> AgentError:
+        code = getattr(self.inner.act, "__code__", None)
+        return AgentError(
+            f"illegal action: act({step}, {state}) returned {_abridged(answer)}, "
+            f"not a whole number from 0 to {self.actions - 1}" + (f"\n{source_line(code)}" if code else "")
         )
 
-    def learn(self, step: int, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
+    def learn(
+        self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        self._has_begun, self._observer.state = False, next_state
+        self._observer.television.follow(state, action, next_state)
         try:
-            self._learn(step, state, action, reward, next_state, ended)
+            self.inner.learn(step, state, action, reward, next_state, terminated)
         except CRASHES as error:
             raise crash_report(error) from error
+        except KeyboardInterrupt as interrupt:
+            self._interrupt = interrupt
 
     def layers(self, step: int) -> Layers:
-        if not hasattr(self.inner, "layers"):
+        """An agent may leave out the argument, and give arrays with the step as their first axis instead."""
+        method: Any = getattr(self.inner, "layers", None)
+        if not inspect.isroutine(method):  # a network may keep its own layers under this name
             return {}
-        layers: Layers = guarded(
-            lambda: {str(k): np.array(v, np.float64) for k, v in self.inner.layers().items()}
-        )
+        arguments = [step] if inspect.signature(method).parameters else []
+        layers = self._look(lambda: {str(k): np.array(v, np.float64) for k, v in method(*arguments).items()})
         return {name: self._at_step(name, layer, step) for name, layer in layers.items()}
 
     def _at_step(self, name: str, layer: Floats, step: int) -> Floats:
@@ -76,7 +127,8 @@ class UserAgent:
         if layer.shape[1:] in shapes and len(layer) - problem.horizon in (0, 1):  # tables often end in zeros
             return np.array(layer[step])
         raise AgentError(
-            f"layer {name!r} has shape {layer.shape}, not {shapes[0]} or {shapes[1]}, nor that for each step"
+            f"layer {_abridged(name)} has shape {layer.shape}, not {shapes[0]} or {shapes[1]}, "
+            "nor that for each step"
         )
 
     def policy(self) -> Floats | None:
@@ -90,13 +142,62 @@ class UserAgent:
         method = getattr(self.inner, name, None)
         if not inspect.ismethod(method) or inspect.signature(method).parameters:
             return None
-        chances, problem = guarded(lambda: np.asarray(method())), self._problem
+        chances, problem = self._look(lambda: np.asarray(method())), self._problem
         shape = problem.horizon, problem.states, problem.actions
         if chances.shape not in (shape, shape[1:]) or chances.dtype.kind not in "fiub":
             return None
-        return chances.astype(np.float64) if chances.min() >= 0 and np.allclose(chances.sum(-1), 1) else None
+        is_policy = chances.min() >= 0 and np.allclose(chances.sum(-1), 1)
+        return chances.astype(np.float64) if is_policy else None
+
+    def _look(self, call: Callable[[], Any]) -> Any:
+        """Looking at an agent must not change its run, even if the method draws random numbers."""
+        with self._generators.in_use(keeps_draws=False):
+            return guarded(call)
 
 
-def _defined_at(function: Any) -> str:
-    code = getattr(function, "__code__", None)
-    return f'\n  File "{code.co_filename}", line {code.co_firstlineno}, in {code.co_name}' if code else ""
+class _IllegalActionError(AgentError):
+    """Compiled code cannot word the message."""
+
+
+@compiled
+class CompiledUserAgent(UserAgent):
+    last_step = last_state = last_answer = 0  # of an illegal action
+
+    def __init__(self, inner: Any, *others: Any) -> None:
+        super().__init__(inner, *others)
+        if not hasattr(inner, "begin_episode"):
+            inner.begin_episode = _do_nothing
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        try:
+            with self._generators.in_use():
+                yield
+        except _IllegalActionError:
+            raise self._illegal_action(self.last_step, self.last_state, self.last_answer) from None
+
+    def begin_episode(self) -> None:
+        self.inner.begin_episode()
+
+    def act(self, step: int, state: int) -> int:
+        action = self.inner.act(step, state) | 0  # this compiles only for whole numbers
+        if not 0 <= action < self.actions:
+            self.last_step, self.last_state, self.last_answer = step, state, action
+            raise _IllegalActionError
+        return int(action)
+
+    def learn(
+        self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
+    ) -> None:
+        self.inner.learn(step, state, action, reward, next_state, terminated)
+
+
+def _do_nothing() -> None:
+    pass
+
+
+def _abridged(value: object) -> str:
+    try:
+        return " ".join(reprlib.repr(value).split())
+    except ValueError:  # Python refuses to print a whole number of thousands of digits
+        return "a huge number"

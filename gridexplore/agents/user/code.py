@@ -154,17 +154,6 @@ class _PickledCode(UserCode):
         return guarded(lambda: cloudpickle.loads(self.pickled))
 
 
-def label_object(target: Any, objects: dict[str, Any]) -> str:
-    """Add a function or class to `objects`, and give the label that now stands for it."""
-    name = getattr(target, "__name__", type(target).__name__).strip("<>")
-    label = first = f"{getattr(target, '__module__', None) or '__main__'}::{name}"
-    copies = 1
-    while objects.setdefault(label, target) is not target:
-        copies += 1
-        label = f"{first}_{copies}"
-    return label
-
-
 def is_code_label(text: object) -> bool:
     return isinstance(text, str) and ("::" in text or text.lower().endswith(".py"))
 

@@ -1,0 +1,1 @@
+"""What makes the planners fast. A reader of the methods need not open it."""
