@@ -26,9 +26,9 @@ def blocks(name, language):
 @pytest.mark.parametrize("name", [path.name for path in sorted((ROOT / "docs").glob("how-to-*.md"))])
 def test_the_commands_of_a_how_to_page(name, cli, write):
     shutil.copytree(ROOT / "examples", "examples")
-    for block in blocks(name, "toml"):
+    for block in blocks(name, "toml") + blocks(name, "python"):
         write(block.split()[1], block)
-    lines = "".join(blocks(name, "sh")).splitlines()
+    lines = "".join(blocks(name, "sh")).replace("\\\n", "").splitlines()
     assert lines
     for line in lines:
         done = cli("", *shlex.split(line, comments=True)[1:])
@@ -38,6 +38,12 @@ def test_the_commands_of_a_how_to_page(name, cli, write):
 def test_the_python_examples(capsys):
     exec("".join(blocks("python.md", "python")), {})
     assert "@" in capsys.readouterr().out
+
+
+def test_the_examples_of_extending():
+    exec("".join(blocks("extending.md", "python")), scope := {})
+    assert scope["run"].progress.regret == 0
+    assert not [field for field in gridexplore.Stats._fields if f"`{field}`" not in page("extending.md")]
 
 
 def test_the_level_examples(write):
