@@ -1,12 +1,10 @@
 """The worker processes of a bench on one machine: which of them gets a task, and when one is replaced."""
 
 import gc
-import random
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
 import psutil
 
 from gridexplore.errors import AgentError, StoppedError
@@ -115,8 +113,6 @@ def _perform_and_collect(task: Task) -> tuple[list[Outcome], int]:
     than a short run does.
     """
     global _bytes_after_collection
-    random.seed(task.seeds[0])
-    np.random.seed(task.seeds[0] % 2**32)
     outcomes, process = perform(task), psutil.Process()
     memory = process.memory_info().rss
     if task.needs_gpu or memory > _bytes_after_collection + _GARBAGE_BYTES:
