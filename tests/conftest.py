@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+import signal
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from gridexplore.cli.main import run
 
 os.environ["OMP_NUM_THREADS"] = "1"  # tests run side by side, and PyTorch's threads would fight for the cores
 os.environ["NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING"] = "1"  # as in cli/streams.py, which says why
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore Ctrl-C
 
 _QUIET = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("seeded", derandomize=True, max_examples=150, **_QUIET)

@@ -11,6 +11,7 @@ from gridexplore.levels.level import Level
 from gridexplore.recording.steps import STEP, Steps
 from gridexplore.runs.run import Run
 from gridexplore.support import limits
+from gridexplore.support.interrupts import deferred_interrupt
 from gridexplore.support.seeding import agent_stream
 
 BATCH_BYTES = 4 * limits.AGENT_BYTES
@@ -65,8 +66,9 @@ class RunBatch:
         return [np.frombuffer(bytearray().join(rows), STEP) for rows in taken]
 
     def _step(self, steps: int, step_run: Callable[[int], None]) -> None:
-        with self._seed_batch.running():
-            while steps > 0 and self._running:
+        interrupts: list[bool] = []  # Ctrl-C waits until every seed has taken the step
+        with deferred_interrupt(lambda: interrupts.append(True)), self._seed_batch.running():
+            while steps > 0 and self._running and not interrupts:
                 for index in self._running:
                     step_run(index)
                 self._finish_step()

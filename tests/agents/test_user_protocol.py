@@ -170,7 +170,7 @@ def test_a_run_goes_on_after_ctrl_c_as_if_never_stopped(method, interrupt):
 
 
 def test_ctrl_c_stops_a_compiled_run_between_steps():
-    cut, whole = (gridexplore.start("lake", "q-learning", 10**12) for _ in range(2))
+    cut, whole = (gridexplore.start("lake", "q-learning", 10**8) for _ in range(2))
     cut.advance(1)
     threading.Timer(0.1, press_ctrl_c).start()
     with pytest.raises(KeyboardInterrupt):

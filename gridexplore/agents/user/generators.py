@@ -64,7 +64,8 @@ def _get_states() -> States:
 def _set_states(states: States) -> None:
     if states:
         random.setstate(states["random"])
-        np.random.set_state(states["numpy"])
+        name, key, *rest = states["numpy"]
+        np.random.set_state((name, key.tolist(), *rest))  # it reads a list many times faster than an array
     if "torch" in states:
         _torch().set_rng_state(states["torch"])
     if "cuda" in states:

@@ -11,10 +11,11 @@ from torch.overrides import TorchFunctionMode
 
 from gridexplore.agents.deep.engine.adam import Adam, descend
 from gridexplore.agents.deep.engine.batch import Batch
-from gridexplore.agents.deep.engine.generators import OwnGenerators
 from gridexplore.agents.user.code import UserCode
 from gridexplore.agents.user.crashes import guarded
+from gridexplore.agents.user.generators import GlobalGenerators
 from gridexplore.errors import AgentError
+from gridexplore.support.jit.failures import source_line
 
 _PARAMETERS = {
     "__init__": ("obs_size", "actions"),
@@ -31,9 +32,9 @@ class UserModule:
 
     def __init__(self, code: UserCode, obs_size: int, actions: int, rate: float, seed: int) -> None:
         self._name, self._actions, self._rate = code.name, actions, rate
-        self._generators = OwnGenerators(seed)
+        self._generators = GlobalGenerators(seed)
         self._optimiser: Adam | None = None
-        with OwnGenerators(seed).in_use():  # a library may draw as it is imported, for the first seed only
+        with GlobalGenerators(seed).in_use():  # a library may draw as it is imported, for the first seed only
             self._class = code.load()
         self._check_class()
         with self._generators.in_use():
@@ -163,7 +164,7 @@ class UserModule:
         codes = (getattr(inspect.unwrap(each), "__code__", None) for each in (self._class, *own))
         message = f"novelty module {self._name}{f'.{method}' if method else ''} {cause}"
         if code := next(filter(None, codes), None):
-            message += f'\n  File "{code.co_filename}", line {code.co_firstlineno}, in {code.co_name}'
+            message += "\n" + source_line(code)
         return AgentError(message)
 
 
