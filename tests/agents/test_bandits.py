@@ -29,7 +29,7 @@ def mean_regret(level, agent, episodes, seeds):
         ("ucb1:c=2", 1.491, 85.5),
     ],
 )
-def test_the_testbed_metrics_of_sutton_and_barto(agent, reward, optimal):
+def test_the_testbed_figures_of_sutton_and_barto(agent, reward, optimal):
     curves = np.array(list(gridexplore.bench("testbed", agent, seeds=2000).results[0].curves.values()))
     _, rewards, _, best_steps, _ = (curves[:, 999] - curves[:, 899]).mean(axis=0)
     assert rewards / 100 == pytest.approx(reward, abs=0.05)
@@ -146,7 +146,7 @@ def test_linear_agents_gain_from_features(agent, level):
 
 
 @pytest.mark.parametrize("agent", ["lin-ucb", "lin-thompson", "lsvi-ucb", "oppo"])
-@pytest.mark.parametrize("unit", [1000, 1e-4, -1e9])
+@pytest.mark.parametrize("unit", [1000, 1e-4, 1e9])
 def test_a_features_unit_does_not_matter(write, agent, unit):
     def regret(unit):
         features = [

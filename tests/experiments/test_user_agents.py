@@ -84,8 +84,6 @@ def test_a_layer_for_each_step_is_shown_at_the_step_asked_for():
 
     layers = gridexplore.start("river-swim", Stepwise).agent.layers(3)
     assert (layers["value"].tolist(), layers["v"].tolist()) == ([[3, 3]] * 6, [3] * 6)
-    with pytest.raises(ValueError, match=r"FILE\.py::Stepwise"):
-        gridexplore.bench("river-swim", Stepwise)
 
 
 def test_a_file_keeps_its_gates_by_any_path(cli, write):

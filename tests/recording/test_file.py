@@ -48,7 +48,7 @@ def test_a_replay_holds_the_run_and_its_level(cli, level, shuffles):
     run = gridexplore.start(gridexplore.load(level).shuffling() if shuffles else level, "ucb-vi", 30, 4)
     assert np.array_equal(replay.tapes[0].steps(), run.trace(10_000))
     assert all(map(np.array_equal, replay.level.world.dynamics, run.level.world.dynamics))
-    assert (replay.seed, replay.episodes, replay.tapes[0].options["c"]) == (4, 30, 1)
+    assert (replay.seed, replay.episodes, replay.tapes[0].options["bonus"]) == (4, 30, "adaptive")
 
 
 def test_csv_gives_the_cell_of_each_action_after_the_level_is_gone(cli, grid):

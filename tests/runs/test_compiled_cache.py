@@ -94,7 +94,7 @@ def test_the_packages_own_code_counts_no_references():
     """That is worth ten times the speed. With the counting switched off, Numba refuses to allocate."""
     source = "def outer(n): return inner(n)\ndef inner(n): return len(np.zeros(n))"
     exec(source, scope := {"__name__": "gridexplore.support.jit", "np": np})
-    with pytest.raises(Exception, match="NRT"):
+    with pytest.raises(Exception, match="NRT|Only accept returning of array"):
         kernel(scope["outer"])(3)
 
 

@@ -12,7 +12,7 @@ from gridexplore.agents.config import Hook, Preset
 from gridexplore.agents.deep.config import Count, NeuralConfig, Rate, UpdateEvery
 from gridexplore.agents.deep.engine.sizes import DDPG_BUMPS, ICM_FEATURES, RND_OUTPUTS
 from gridexplore.agents.user.code import UserCode
-from gridexplore.errors import suggest
+from gridexplore.errors import FieldError, suggest
 from gridexplore.support.options import NonNegative, Positive, Probability, doc
 from gridexplore.world.problem import Problem
 
@@ -128,11 +128,10 @@ class NoveltyDqn(NoveltyConfig, frozen=True, kw_only=True):
         "rnd"
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def check(self) -> None:
         if isinstance(name := self.measure(), str) and name not in NOVELTIES:
             advice = f"{suggest(name, NOVELTIES)} (a module of your own is FILE.py::Class)"
-            raise ValueError(f"novelty: unknown value {self.novelty!r}; {advice}")
+            raise FieldError("novelty", f"unknown value {self.novelty!r}; {advice}")
 
     def measure(self) -> str | UserCode:
         return self.novelty if isinstance(self.novelty, UserCode) else str(self.novelty).lower()
