@@ -13,10 +13,11 @@ LEVELS = ("rooms", "rooms-slip", "lake", "river-swim")
 TARGETS = {
     "ucb-vi": (50, 45, 43, 25),
     "ucb-vi-replan": (12, 15, 38, 22),
-    "ps-vi": (215, 275, 95, 47),
-    "psrl": (215, 275, 95, 47),
+    "ps-vi": (60, 55, 95, 47),
+    "psrl": (175, 135, 95, 47),
 }
 SEEDS = 20
+STARTER = Path(gridexplore.__file__).parent / "starters" / "bonus.py"
 
 
 def mean_regret(name: str, agent: str, seeds: int = SEEDS) -> float:
@@ -40,6 +41,10 @@ def table(card: Scorecard) -> None:
         card.row(
             agent, *(f"{ours:.1f} ({target})" for ours, target in pairs), met=all(a <= b for a, b in pairs)
         )
+    for bonus in ("hoeffding", "bernstein", f"{STARTER}::my_bonus"):
+        regrets = [mean_regret(name, f"ucb-vi:bonus={bonus}") for name in LEVELS]
+        cells = (f"{regret:.0f}" + " (250)" * (place < 2) for place, regret in enumerate(regrets))
+        card.row(f"ucb-vi:bonus={bonus.rpartition('::')[2]}", *cells, met=max(regrets[:2]) < 250)
     for agent in ("oppo", "ucb-q", "q-learning"):
         card.row(agent, *(f"{mean_regret(name, agent):,.0f}" for name in LEVELS))
 

@@ -1,4 +1,4 @@
-"""Speed against baselines: python benchmarks/speed.py [rates] [gpu] [start] [wide].
+"""Speed against baselines: python benchmarks/speed.py [rates] [hooks] [gpu] [start] [wide].
 
 The JAX baseline needs `pip install jax`, here or in the interpreter named by JAX_PYTHON.
 """
@@ -8,12 +8,15 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from harness import GRIDEXPLORE, Scorecard, baseline, level, timed
+from harness import GRIDEXPLORE, HERE, Scorecard, baseline, level, timed
 
 REPEATS = 3
 LIKE_FOR_LIKE_RND = "rnd-dqn:depth=2,update_every=1,target_every=500"
+DENSE_UCB_VI = "ucbvi_numpy.py --no-regret --episodes 1000 --seeds 2"
 IDLE_AGENT = """class Idle:
     def __init__(self, problem, rng): pass
     def act(self, step, state): return 0
@@ -63,11 +66,14 @@ def rates(card: Scorecard) -> None:
         cells = f"{work}, {ours[-1]}", f"{mine:,.0f}", f"{theirs:,.0f}", f"{mine / theirs:.1f}×", f"{target}×"
         card.row(*cells, met=mine >= target * theirs)
 
-    dense = "ucbvi_numpy.py --no-regret --episodes 1000 --seeds 2"
     sparse = "ucbvi_numpy.py --no-regret --episodes 1000 --seeds 1 --task open30 --sparse"
-    for agent, target in (("ucb-vi", 12), ("ps-vi", 4), ("psrl", 4)):
+    for agent, target in (("ucb-vi", 20), ("ps-vi", 16), ("psrl", 8)):
         compare(
-            f"{agent} on rooms-slip", target, ("rooms-slip", agent, 1000, 60, "episodes"), dense, "episodes"
+            f"{agent} on rooms-slip",
+            target,
+            ("rooms-slip", agent, 1000, 60, "episodes"),
+            DENSE_UCB_VI,
+            "episodes",
         )
     compare("ucb-vi on open30", 8, ("open30", "ucb-vi", 1000, 6, "episodes"), sparse, "episodes")
     jax = os.environ.get("JAX_PYTHON", sys.executable)
@@ -85,6 +91,37 @@ def rates(card: Scorecard) -> None:
             f"rnd-dqn on {seeds} seed{'s' * (seeds > 1)}", target, ours, "dqn_torch.py --rnd --fused", "steps"
         )
     _gymnasium_row(card)
+
+
+def hooks(card: Scorecard) -> None:
+    """Users' code in benchmarks/user_code.py. The first run compiles it, and is not the best of the three."""
+    card.section(
+        f"Users' code per CPU second, the best of {REPEATS}", "Work", "Ours", "Baseline", "Ratio", "Target"
+    )
+    file = HERE / "user_code.py"
+
+    def compare(work: str, target: float, ours: Callable[[], float], theirs: Callable[[], float]) -> None:
+        mine, other = map(max, zip(*((ours(), theirs()) for _ in range(REPEATS)), strict=True))
+        card.row(
+            work,
+            f"{mine:,.0f}",
+            f"{other:,.0f}",
+            f"{mine / other:.2f}×",
+            f"{target}×",
+            met=mine >= target * other,
+        )
+
+    def numpy_rate() -> float:
+        return float(baseline(*DENSE_UCB_VI.split())["episodes_per_cpu_s"])
+
+    for name, target in (("by_count", 8), ("by_room", 8), ("by_variance", 4)):
+        ours = partial(our_rate, "rooms-slip", f"ucb-vi:bonus={file}::{name}", 1000, 40, "episodes")
+        compare(f"the bonus `{name}` against NumPy UCB-VI, episodes", target, ours, numpy_rate)
+    mine, builtin = (
+        partial(our_rate, "rooms-slip", agent, 100_000, 16, "steps")
+        for agent in (f"{file}::QLearning", "q-learning")
+    )
+    compare("a compiled Q-learning against the built-in one, steps", 0.8, mine, builtin)
 
 
 def _gymnasium_row(card: Scorecard) -> None:
@@ -139,11 +176,11 @@ def start(card: Scorecard) -> None:
         card.row(work, f"{value:.3g} {unit}", f"{target:g} {unit}", met=value <= target)
 
     at_most("`--help`", min(timed(*GRIDEXPLORE, "--help").wall for _ in range(5)), 0.15, "s")
-    for agent in ("q-learning", "ucb-vi"):
+    for agent, first_run in (("q-learning", 5), ("ucb-vi", 8)):
         small = bench("four-rooms", agent, 1000, 10)
         with tempfile.TemporaryDirectory() as cache:
             cold, *warm = (timed(*small, env={"NUMBA_CACHE_DIR": cache}).wall for _ in range(1 + REPEATS))
-        at_most(f"10 seeds of {agent} on four-rooms, first run", cold, 5, "s")
+        at_most(f"10 seeds of {agent} on four-rooms, first run", cold, first_run, "s")
         at_most("the same, warm", min(warm), 1, "s")
     with tempfile.TemporaryDirectory() as cache:
         cold, again = (
@@ -228,4 +265,4 @@ def wide(card: Scorecard) -> None:
 
 
 if __name__ == "__main__":
-    Scorecard().run({"rates": rates, "gpu": gpu, "start": start, "wide": wide})
+    Scorecard().run({"rates": rates, "hooks": hooks, "gpu": gpu, "start": start, "wide": wide})

@@ -26,22 +26,23 @@ def greedy_choice(values: Floats, rng: Generator) -> int:
         runner_up = max(runner_up, min(best, values[index]))
         chosen = index if values[index] > best else chosen
         best = max(best, values[index])
-    return _pick(values, len(values), best, rng.random()) if runner_up == best else chosen
+    return _one_of_the_best(values, len(values), best, rng.random()) if runner_up == best else chosen
 
 
 def epsilon_greedy_choice(values: Floats, epsilon: float, rng: Generator) -> int:
     """With chance ε any index, and otherwise that of the largest value. Ties are broken at random."""
     draw = rng.random()
     # On either side of ε, the draw is still uniform, so it also chooses among the candidates.
-    if draw < epsilon:
+    if draw < epsilon:  # explore: any action
         return min(int(draw / epsilon * len(values)), len(values) - 1)
+    # exploit: the argmax, with ties broken at random
     share = (draw - epsilon) / (1 - epsilon)
     if len(values) == 4:  # with a known length, the compiler unrolls the loops
-        return _pick(values, 4, max(max(values[0], values[1]), max(values[2], values[3])), share)
-    return _pick(values, len(values), largest(values), share)
+        return _one_of_the_best(values, 4, max(max(values[0], values[1]), max(values[2], values[3])), share)
+    return _one_of_the_best(values, len(values), largest(values), share)
 
 
-def _pick(values: Floats, length: int, best: float, share: float) -> int:
+def _one_of_the_best(values: Floats, length: int, best: float, share: float) -> int:
     """Choose among the values that tie for best, by a number `share` from 0 to 1.
 
     It counts and never branches, since a processor cannot predict a random choice.

@@ -65,7 +65,7 @@ def test_a_damaged_cache_is_compiled_again(tmp_path):
 
     expected = run()
     files = sorted((tmp_path / "cache").rglob("*.nb?"), key=lambda path: path.name)
-    solver_code, _, _, loop_index = files  # or the other way round: one file of each kind is damaged
+    solver_code, _, _, loop_index = files  # the two kernels' machine code and indices
     solver_code.write_bytes(b"")
     loop_index.write_bytes(loop_index.read_bytes()[:200])
     assert run() == expected == here("random")
@@ -94,7 +94,7 @@ def test_the_packages_own_code_counts_no_references():
     """That is worth ten times the speed. With the counting switched off, Numba refuses to allocate."""
     source = "def outer(n): return inner(n)\ndef inner(n): return len(np.zeros(n))"
     exec(source, scope := {"__name__": "gridexplore.support.jit", "np": np})
-    with pytest.raises(Exception, match="NRT|Only accept returning of array"):
+    with pytest.raises(Exception, match=r"NRT|Only accept returning of array"):
         kernel(scope["outer"])(3)
 
 

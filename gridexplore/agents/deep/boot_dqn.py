@@ -80,7 +80,7 @@ class BootActor(DqnActor):
         """It acts on this episode's head."""
         return readings[..., self.k, :]
 
-    def q(self, readings: Floats) -> Floats:
+    def q_of(self, readings: Floats) -> Floats:
         """Its estimate is the mean over the heads."""
         mean: Floats = readings.mean(axis=-2)
         return mean

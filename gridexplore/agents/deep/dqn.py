@@ -62,13 +62,13 @@ class DqnActor(Actor):
     def begin_episode(self) -> None:
         self.epsilon.begin_episode()
 
-    def q(self, readings: Floats) -> Floats:
+    def q_of(self, readings: Floats) -> Floats:
         """The estimate, without any bonus or noise."""
         return readings[..., 0, :]
 
     def value(self, readings: Floats) -> Floats:
         """What it takes the argmax of."""
-        return self.q(readings)
+        return self.q_of(readings)
 
     def choose(self, reading: Floats) -> int:
         return epsilon_greedy_choice(self.value(reading).tolist(), self.epsilon.current(), self.rng)
@@ -77,9 +77,9 @@ class DqnActor(Actor):
         value = self.value(readings)
         return {
             "value": self.reward_unit * value,
-            "estimate": self.reward_unit * self.q(readings),
+            "estimate": self.reward_unit * self.q_of(readings),
             "policy": greedy_policy(value, self.epsilon.current()),
         }
 
     def recommend(self, readings: Floats) -> Floats:
-        return greedy_policy(self.q(readings))
+        return greedy_policy(self.q_of(readings))

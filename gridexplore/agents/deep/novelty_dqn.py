@@ -11,7 +11,7 @@ That rewards a step only after it has been taken, so it cannot attract the agent
 tried. The tuned form (the default) adds a bonus to the values instead (Rashid et al. 2020). It needs the
 module's novelty u(s, a), which is about 1 for something unseen and near 0 for something familiar:
 
-    bonus       b(s, a) = min(β·u(s, a), v_max - Q(s, a)), where v_max is the highest possible return
+    bonus       b(s, a) = min(β·u(s, a), max(v_max - Q(s, a), 0.02)), for the highest possible return v_max
     TD target   y = r + γ·max_a′ [Q_target(s′, a′) + b(s′, a′)]
     action      argmax_a [Q(s, a) + b(s, a)]
 
@@ -68,7 +68,10 @@ class NoveltyLearner(DqnLearner):
         self.v_max = float(context.problem.return_ceiling()[-steps_ahead]) / context.reward_unit
 
     def loss(self, batch: Batch) -> Tensor:
-        """(Q(s, a) - y)², plus the novelty module's own loss. The two share no weights."""
+        """(Q(s, a) - y)², plus the novelty module's own loss. The two share no weights.
+
+        engine/seed_batch.py takes one step of Adam on this loss.
+        """
         with torch.no_grad():
             y = self.td_target(batch)
         q_taken = of_action(self.q(batch.obs), batch.action)
@@ -94,7 +97,7 @@ class NoveltyActor(DqnActor):
             self.beta = self.first_beta * 0.5 ** (self.episode / self.half_life)
         self.episode += 1
 
-    def u(self, readings: Floats) -> Floats:
+    def u_of(self, readings: Floats) -> Floats:
         return readings[..., 1, :]
 
     def choose(self, reading: Floats) -> int:
@@ -119,10 +122,12 @@ class PrintedNoveltyLearner(NoveltyLearner):
 class PrintedNoveltyActor(NoveltyActor):
     def value(self, readings: Floats) -> Floats:
         """It acts on Q(s, ·) alone, which has learned the intrinsic rewards along with the others."""
-        return self.q(readings)
+        return self.q_of(readings)
 
     def layers(self, readings: Floats) -> Layers:
-        return super().layers(readings) | {"bonus": self.reward_unit * (self.beta * self.u(readings).mean(1))}
+        return super().layers(readings) | {
+            "bonus": self.reward_unit * (self.beta * self.u_of(readings).mean(1))
+        }
 
 
 # The tuned form.
@@ -161,14 +166,14 @@ class TunedNoveltyLearner(NoveltyLearner):
 class TunedNoveltyActor(NoveltyActor):
     def value(self, readings: Floats) -> Floats:
         """It acts on Q(s, ·) + b(s, ·)."""
-        return self.q(readings) + self.b(readings)
+        return self.q_of(readings) + self.b_of(readings)
 
-    def b(self, readings: Floats) -> Floats:
-        return bonus(self.q(readings), self.beta * self.u(readings), self.v_max)
+    def b_of(self, readings: Floats) -> Floats:
+        return bonus(self.q_of(readings), self.beta * self.u_of(readings), self.v_max)
 
     def novel_chance(self, reading: Floats, action: int) -> float:
         """With this chance the step is replayed more often, so that its value soon reaches the start."""
-        return self.first_beta * float(self.u(reading)[action])
+        return self.first_beta * float(self.u_of(reading)[action])
 
     def layers(self, readings: Floats) -> Layers:
-        return super().layers(readings) | {"bonus": self.reward_unit * self.b(readings)}
+        return super().layers(readings) | {"bonus": self.reward_unit * self.b_of(readings)}

@@ -8,10 +8,11 @@ new ones:
     intrinsic reward   r_int = e(s′), for the state s′ that a step reaches
     predictor's loss   e(s′), on replayed steps
 
-f_target's outputs are rounded to ±1, and f_pred's start near 0. So anything unseen has an error near 1.
+Two things differ from the paper: the division by k, and that f_target's outputs are rounded to ±1. As f_pred's
+start near 0, anything unseen then has an error near 1. Some texts write r_int as e(s), for the state left.
 
-`PrintedRnd` is that method (`preset=textbook`), and `TunedRnd` is the default. How their outputs enter the TD
-target and the choice of action is in novelty_dqn.py.
+`PrintedRnd` is that method (`preset=textbook`), and `TunedRnd` is the default. The default has no intrinsic
+reward: it adds a bonus to Q instead. novelty_dqn.py shows how each enters the TD target and the choice of action.
 
 Many seeds are trained at once, so tensors are [seed, row, ...], with one row for each step. A *head* is a group
 of k outputs with hidden units of its own.
@@ -79,7 +80,7 @@ class TunedRnd(Rnd):
         super().__init__(context, rate, heads)
         shape = len(context.stack.rngs), context.batch_size, heads
         self.state_weights = torch.zeros(shape, device=context.stack.device)
-        self.state_weights[:, : context.update_every, 0] = 0.15  # a batch begins with the newest steps
+        self.state_weights[:, : context.update_every, 0] = 0.15  # these rows hold steps not yet trained on
 
     def forward(self, obs: Tensor) -> Tensor:
         """The novelty u(s, ·)."""

@@ -1,7 +1,7 @@
 """What every planner does: estimate a model by counting, solve it by value iteration, and act greedily.
 
-Each method supplies only `q_value`, which turns the model's estimate r̂ + P̂·V′ into Q. Tables are indexed
-by the step h, counted from 0, and by `pair`, which is action·S + state.
+Each method supplies `q_value`, which turns the model's estimate r̂ + P̂·V′ into Q. Tables are indexed by the
+step h, counted from 0, and by `pair`, which is action·S + state.
 """
 
 from gridexplore.agents.choosing import greedy_choice
@@ -22,20 +22,19 @@ class CountModel(SparseModel):
 
     def record(self, h: int, pair: int, reward: float, next_state: int) -> None:
         slot = self.slot_of(pair, next_state)
-        self.n[h, pair] += 1  # n(s, a)
-        self.n_next[h, slot, pair] += 1  # n(s, a, s′)
-        self.r_sum[h, pair] += reward
+        self.n[h, pair] += 1  # the tries of (s, a) at step h
+        self.n_next[h, slot, pair] += 1  # n(h, s, a, s′)
+        self.r_sum[h, pair] += reward  # r(h, s, a)
 
-        n = self.prior_count + self.n[h, pair]
-        self.r_hat[h, pair] = self.r_sum[h, pair] / n  # r̂(s, a)
+        n = self.prior_count + self.n[h, pair]  # n(h, s, a) = 1 + tries, as printed
+        self.r_hat[h, pair] = self.r_sum[h, pair] / n  # r̂_h(s, a)
         for each in range(self.slots_in_use()):
-            self.p_hat[h, each, pair] = self.n_next[h, each, pair] / n  # P̂(s′ | s, a)
+            self.p_hat[h, each, pair] = self.n_next[h, each, pair] / n  # P̂_h(s′ | s, a)
         self.record_spread(h, slot, pair, reward)
 
     def estimate(self, h: int, v_next: Floats, gamma: float, out: Floats) -> None:
-        """out(s, a) = r̂(s, a) + γ·Σ P̂(s′ | s, a)·V(s′), for every pair."""
-        self.look_up(v_next, gamma)  # γ·V(s′), into `slot_value`
-        self.expected_value(self.r_hat[h], self.p_hat[h], self.slot_value, out)
+        """out(s, a) = r̂(s, a) + γ·Σ P̂(s′ | s, a)·V(s′), for every pair. The sum is unrolled for speed."""
+        self.expected_value(self.r_hat[h], self.p_hat[h], v_next, gamma, out)
 
 
 @compiled
@@ -45,8 +44,9 @@ class Planner(PlanTables):
         self.value_iteration(self.model, 0)
 
     def value_iteration(self, model: Model, first_step: int) -> None:
-        """From the last step back to `first_step`. V is 0 beyond the last step, and after an ending."""
-        self.prepare_plan(model)
+        """From the last step back to `first_step`."""
+        self.prepare_plan(model)  # calls the method's `weights`, if it has any, for each tried pair
+        self.v[self.horizon, :] = 0.0  # V is 0 after the last step, as it is in a terminal state
         for h in range(self.horizon - 1, first_step - 1, -1):
             self.update_q(model, h)
             max_over_actions(self.q[h], self.v[h])  # V_h(s) = max_a Q_h(s, a)
@@ -56,7 +56,7 @@ class Planner(PlanTables):
         step = self.prepare_step(model, h, self.reads_variance)
         for pair in range(self.pairs):
             self.q[h, pair] = self.q_value(self.stats(step, pair))
-        self.check_step(h)
+        self.check_step(h)  # for a NaN from a user's bonus
 
     def q_value(self, s: Stats) -> float:
         """Q_h(s, a), from that pair's statistics at step h."""
@@ -67,7 +67,7 @@ class Planner(PlanTables):
 
     def greedy_action(self, h: int, state: int) -> int:
         """argmax_a Q_h(s, a), with ties broken at random."""
-        return greedy_choice(self.q[h, state :: self.states], self.rng)
+        return greedy_choice(self.q[h, state :: self.states], self.rng)  # the slice is Q_h(s, ·)
 
     def learn(
         self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool

@@ -3,8 +3,8 @@
     a = any action with chance ε, and otherwise argmax_a Q(s, a)
     Q(s, a) ← Q(s, a) + α·(r + γ·max_a′ Q(s′, a′) - Q(s, a))
 
-The target leaves out Q(s′, ·) after an ending. It keeps it when the horizon cuts an episode, since running
-out of time says nothing about the state. epsilon.py has the schedules for ε.
+The target leaves out Q(s′, ·) after a terminal state. It keeps it when the horizon cuts an episode, since running
+out of time says nothing about the state. ε is constant unless a schedule from epsilon.py is chosen.
 """
 
 from typing import Annotated

@@ -6,7 +6,8 @@ Before each episode, value iteration goes from the last step h to the first:
     V_h(s) = max_a Q_h(s, a)
 
 This file has Q, in its printed form and in its default form. planner.py has the counts, r̂, P̂, the loop
-over h, V and the greedy action. Below, `s.mean` is r̂ + P̂·V_{h+1}, and `s.n` counts the pair's tries.
+over h, V and the greedy action. In the code, `s` is not the state but the *statistics* of one state and
+action: `s.mean` is r̂ + P̂·V_{h+1}, and `s.n` counts its tries. The step h is counted from 0.
 """
 
 import math
@@ -27,24 +28,27 @@ from gridexplore.world.problem import Problem
 
 
 class PrintedUcbViAgent(Planner):
-    """`preset=textbook`. Its bonus is so large that every action ties for a very long time."""
+    """The form that is printed in textbooks (`preset=textbook`).
+
+    Its bonus is so large that every action ties for a very long time.
+    """
 
     def __init__(self, problem: Problem, rng: Generator, model: Model, c: float, delta: float) -> None:
-        super().__init__(problem, rng, model, 1.0, ReturnBounds.printed(problem), delta)
+        super().__init__(problem, rng, model, gamma=1.0, bounds=ReturnBounds.printed(problem), delta=delta)
         self.c = c
 
     def bonus(self, s: Stats) -> float:
-        """b = C·H·√(S·ln(S·A·H·T/δ) / (1 + n)), for rewards of width 1."""
+        """b = C·H·√(S·ln(S·A·H·T/δ) / (1 + n)), times the width of the rewards' range."""
         confidence = math.log(float(s.states) * s.actions * s.horizon * s.episodes / s.delta)
         return self.c * s.reward_width * s.horizon * math.sqrt(s.states * confidence / (1 + s.n))
 
     def q_value(self, s: Stats) -> float:
-        """Q = r̂ + P̂·V′ + b, truncated to [0, H - h]."""
+        """Q = r̂ + P̂·V′ + b, truncated to [v_min, v_max], which is [0, H - h] for rewards in [0, 1]."""
         return min(max(s.mean + self.bonus(s), s.v_min), s.v_max)
 
 
 class UcbViAgent(Planner):
-    """The default. Its bonus is any function of `s`: one of those in bonuses.py, or a user's own."""
+    """The default. Its bonus b is any function of `s`: a user's own, or one from bonuses.py such as 1/√n."""
 
     def __init__(
         self, problem: Problem, rng: Generator, model: Model, c: float, delta: float, bonus: Bonus
@@ -57,6 +61,7 @@ class UcbViAgent(Planner):
         return s.v_max if s.n == 0 else min(s.v_max, s.mean + self.c * self.bonus.of(s))
 
     def weights(self, s: Stats) -> tuple[float, float]:
+        """A bonus may work two numbers out once a plan, to save time at each step."""
         return self.bonus.weights(s)
 
     def check_step(self, h: int) -> None:

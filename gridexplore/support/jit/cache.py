@@ -16,38 +16,42 @@ _PREFIX = "kernel_"
 _MOST_FILES = 600  # two for each kernel; every edit of a user's bonus makes a new one
 
 
-def compile_cached(function: FunctionType, signature: Any, digest: str) -> Any:
-    """Numba's own key misses edits in other modules, and processes that add to one index at once can mix up
+def compile_cached(function: FunctionType, signature: Any, digest: str, **options: bool) -> Any:
+    """A dispatcher that holds the function's machine code for this signature.
+
+    Numba's own key misses edits in other modules, and processes that add to one index at once can mix up
     their entries. So each kernel has an index of its own, named after all that its machine code depends on.
     """
     key = hashlib.sha256(f"{package_digest()} {_target()} {digest}".encode()).hexdigest()[:20]
-    dispatcher = _dispatcher(function, key)
+    dispatcher = _dispatcher(function, key, options)
     with contextlib.suppress(RuntimeError):  # there is nowhere to write
         dispatcher.enable_caching()
     try:
         dispatcher.compile(signature)
     except Exception:  # unpickling a damaged file can raise anything
         if not dispatcher.stats.cache_misses:
-            return _replace_damaged(dispatcher, signature, key)
+            return _replace_damaged(dispatcher, signature, key, options)
         if not dispatcher.signatures:  # it did not compile; otherwise it only could not be saved
             raise
     if dispatcher.stats.cache_misses and dispatcher.stats.cache_path:
         _prune(Path(dispatcher.stats.cache_path))
-    return dispatcher.compile(signature)
+    return dispatcher
 
 
-def _replace_damaged(dispatcher: Any, signature: Any, key: str) -> Any:
+def _replace_damaged(dispatcher: Any, signature: Any, key: str, options: dict[str, bool]) -> Any:
     try:
         dispatcher.recompile()  # this empties the index
-        return dispatcher.compile(signature)
+        dispatcher.compile(signature)
     except OSError:
-        return _dispatcher(dispatcher.py_func, key).compile(signature)
+        dispatcher = _dispatcher(dispatcher.py_func, key, options)
+        dispatcher.compile(signature)
+    return dispatcher
 
 
-def _dispatcher(function: FunctionType, key: str) -> Any:
+def _dispatcher(function: FunctionType, key: str, options: dict[str, bool]) -> Any:
     copy = FunctionType(function.__code__, function.__globals__, function.__name__, function.__defaults__)
     copy.__qualname__ = _PREFIX + key
-    return numba.njit(nogil=True, no_cfunc_wrapper=True, error_model="numpy")(copy)
+    return numba.njit(nogil=True, error_model="numpy", **options)(copy)
 
 
 @functools.cache

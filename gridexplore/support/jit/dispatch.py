@@ -104,34 +104,11 @@ class _Failures(event.Listener):  # type: ignore[misc]
             self.heard.append((dispatcher.py_func.__code__, error))
 
 
-class _OptimiseOnce(event.Listener):  # type: ignore[misc]
-    """Numba optimises each function together with all that it calls, so an inner loop is unrolled again for
-    every caller above it. Leaving that to the outermost function saves a quarter of the compile time.
-    """
-
-    def __init__(self) -> None:
-        self._usual = numba.config.OPT, numba.config.LOOP_VECTORIZE
-        self._depth = 0
-
-    def on_start(self, happening: Any) -> None:
-        self._enter(self._depth + 1)
-
-    def on_end(self, happening: Any) -> None:
-        self._enter(self._depth - 1)
-
-    def _enter(self, depth: int) -> None:
-        self._depth, light = depth, (type(self._usual[0])(1), False)
-        numba.config.OPT, numba.config.LOOP_VECTORIZE = light if depth > 1 else self._usual
-
-
 def _compile_or_explain(function: FunctionType, signature: Any, digest: str, sources: Sources) -> Any:
     failures = _Failures()
     try:
-        with (
-            event.install_listener("numba:compile", failures),
-            event.install_listener("numba:compile", _OptimiseOnce()),
-        ):
-            return compile_cached(function, signature, digest)
+        with event.install_listener("numba:compile", failures):
+            return compile_cached(function, signature, digest, no_cfunc_wrapper=True).compile(signature)
     except Exception as error:
         users = [original.__code__ for original in sources.copies if not is_in_package(original)]
         if not (users and failures.heard):

@@ -10,6 +10,7 @@ import numba
 import numpy as np
 
 from gridexplore.support.jit.objects import create_type, find_type
+from gridexplore.support.jit.shared import SharedLoop
 from gridexplore.support.jit.sources import Sources, is_in_package, is_library
 
 Options = Callable[[Any], Mapping[str, Any]]  # Numba's, for one function
@@ -55,7 +56,7 @@ class Layout:
             self._methods[name] = sources.add(value.__func__)
         elif isinstance(value, FunctionType) or hasattr(value, "py_func"):
             self._functions[name] = sources.add(value)
-        elif is_data(value):
+        elif is_data(value) or isinstance(value, SharedLoop):
             self._data[name] = value
         elif id(value) in self._seen:
             self._refused[name] = f"{name} is an object that is also held under another name"
@@ -67,7 +68,7 @@ class Layout:
 
     def numba_type(self, sources: Sources, options: Options, salt: str) -> Any:
         """`salt` tells apart the versions of a user's code."""
-        fields = {name: numba.typeof(value) for name, value in self._data.items()}
+        fields = {name: _type_of(value) for name, value in self._data.items()}
         fields |= {name: part.numba_type(sources, options, salt) for name, part in self._parts.items()}
         numbers = {name for name, value in self._data.items() if isinstance(value, _NUMBERS)}
         variables = sorted(() if self._is_frozen else numbers & sources.assigned)
@@ -87,6 +88,12 @@ class Layout:
         for name, function in self._functions.items():
             created.add_method(name, _without_self(function), options(function))
         return created
+
+
+def _type_of(value: Any) -> Any:
+    if isinstance(value, SharedLoop):
+        return numba.types.FunctionType(value.dispatcher.nopython_signatures[0])
+    return numba.typeof(value)
 
 
 def is_data(value: Any) -> bool:

@@ -126,6 +126,9 @@ def _unbox(owner: ObjectType, instance: Any, c: Any) -> Any:
     structure, members = c.context.make_helper(c.builder, owner), {}
     for name, kind in owner.fields.items():
         attribute = c.pyapi.object_getattr_string(instance, name)
+        if isinstance(kind, types.FunctionType):  # a `SharedLoop`, which the instance keeps alive
+            c.pyapi.decref(attribute)
+            attribute = c.pyapi.object_getattr_string(attribute, "dispatcher")
         native = c.unbox(kind, attribute)
         member = native.value
         if name in owner.variables:

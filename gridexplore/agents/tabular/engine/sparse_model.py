@@ -7,8 +7,11 @@ next state's value up once, for all the actions. Pairs are numbered action·S + 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridexplore.support.arrays import Floats
+from gridexplore.support.arrays import Floats, Indices
+from gridexplore.support.jit.shared import SharedLoop
 from gridexplore.world.problem import Problem
+
+Chances = NDArray[np.float32]
 
 _SLOTS_AT_ONCE = 4
 
@@ -27,6 +30,7 @@ class SparseModel:
         self.next_state = np.zeros((slots, problem.states), np.uint32)
         self.slot_value = np.zeros((slots, problem.states))  # γ·V(s′), as of the last backup
         self.filled = np.zeros(problem.states + 1, np.int64)  # each state's slots, then the most of any
+        self._expect, self._spread = _EXPECT, _SPREAD
         self.second_tries = np.zeros(2, np.int64)  # how many there have been, and how many went differently
 
     def slots_in_use(self) -> int:
@@ -56,41 +60,53 @@ class SparseModel:
     def randomness(self) -> float:
         return float(self.second_tries[1] / (self.second_tries[0] + 1))
 
-    def look_up(self, v_next: Floats, gamma: float) -> None:
-        for slot in range(self.slots_in_use()):
-            next_state, value = self.next_state[slot], self.slot_value[slot]
-            for state in range(self.states):
-                value[state] = gamma * v_next[next_state[state]]
-
-    def expected_value(self, r: Floats, p: NDArray[np.float32], v: Floats, out: Floats) -> None:
-        """out[pair] = r[pair] + Σ p[slot, pair]·v[slot, state], four slots at a time."""
-        slots, states = max(self.slots_in_use(), 1), self.states
-        for slot in range(0, slots, _SLOTS_AT_ONCE):
-            v0, v1, v2, v3 = v[slot], v[slot + 1], v[slot + 2], v[slot + 3]
-            for first in range(0, len(out), states):
-                p0, p1, p2, p3 = (
-                    p[slot, first:],
-                    p[slot + 1, first:],
-                    p[slot + 2, first:],
-                    p[slot + 3, first:],
-                )
-                total, reward = out[first:], r[first:]
-                for s in range(states):
-                    so_far = total[s] if slot else reward[s]
-                    total[s] = so_far + (p0[s] * v0[s] + p1[s] * v1[s]) + (p2[s] * v2[s] + p3[s] * v3[s])
+    def expected_value(self, r: Floats, p: Chances, v_next: Floats, gamma: float, out: Floats) -> None:
+        """out = r + γ·Σ p(s′)·V(s′), for every pair."""
+        self._expect(r, p, self.next_state[: self.slots_in_use()], v_next, gamma, self.slot_value, out)
 
     def variance(self, stage: int, v_next: Floats, gamma: float, mean: Floats, out: Floats) -> None:
         """Of r + γ·V(s′). It must follow the `estimate` that gave `mean`."""
-        scatter, n = self.r_scatter[stage], self.n[stage]
-        for pair in range(len(out)):
-            out[pair] = scatter[pair] / max(n[pair], 1.0)
-        for slot in range(self.slots_in_use()):
-            value = self.slot_value[slot]
-            for first in range(0, len(out), self.states):
-                p, r = self.p_hat[stage, slot, first:], self.r_next[stage, slot, first:]
-                centre, total = mean[first:], out[first:]
-                for s in range(self.states):
-                    total[s] += p[s] * (r[s] + value[s] - centre[s]) ** 2
+        values = self.slot_value[: self.slots_in_use()]
+        self._spread(
+            self.n[stage], self.r_scatter[stage], self.p_hat[stage], self.r_next[stage], values, mean, out
+        )
+
+
+def _expect(
+    r: Floats, p: Chances, next_state: Indices, v_next: Floats, gamma: float, v: Floats, out: Floats
+) -> None:
+    """It fills v[slot, state] with γ·V(s′), and then adds up four slots at a time."""
+    slots, states = next_state.shape
+    for slot in range(slots):
+        successor, value = next_state[slot], v[slot]
+        for s in range(states):
+            value[s] = gamma * v_next[successor[s]]
+    for slot in range(0, max(slots, 1), _SLOTS_AT_ONCE):
+        v0, v1, v2, v3 = v[slot], v[slot + 1], v[slot + 2], v[slot + 3]
+        for first in range(0, len(out), states):
+            p0, p1, p2, p3 = p[slot, first:], p[slot + 1, first:], p[slot + 2, first:], p[slot + 3, first:]
+            total, reward = out[first:], r[first:]
+            for s in range(states):
+                so_far = total[s] if slot else reward[s]
+                total[s] = so_far + (p0[s] * v0[s] + p1[s] * v1[s]) + (p2[s] * v2[s] + p3[s] * v3[s])
+
+
+def _spread(n: Floats, scatter: Floats, p: Chances, r: Floats, v: Floats, mean: Floats, out: Floats) -> None:
+    """The variance of rewards within the slots, plus that of r + γ·V(s′) between them."""
+    slots, states = v.shape
+    for pair in range(len(out)):
+        out[pair] = scatter[pair] / max(n[pair], 1.0)
+    for slot in range(slots):
+        value = v[slot]
+        for first in range(0, len(out), states):
+            chance, reward, centre, total = p[slot, first:], r[slot, first:], mean[first:], out[first:]
+            for s in range(states):
+                deviation = reward[s] + value[s] - centre[s]
+                total[s] += chance[s] * deviation * deviation
+
+
+_EXPECT = SharedLoop(_expect, "f8[::1], f4[:, ::1], u4[:, ::1], f8[::1], f8, f8[:, ::1], f8[::1]")
+_SPREAD = SharedLoop(_spread, "f8[::1], f8[::1], f4[:, ::1], f8[:, ::1], f8[:, ::1], f8[::1], f8[::1]")
 
 
 def sparse_model_bytes(problem: Problem, stages: int) -> int:
