@@ -113,6 +113,12 @@ def test_a_huge_illegal_action_is_cut_short():
         assert len(str(raised.value)) < 500
 
 
+def test_a_huge_error_is_cut_short():
+    with pytest.raises(AgentError, match="KeyError") as raised:
+        gridexplore.run("lake", type("Loud", (Idle,), {"act": lambda *_: {}["x" * 10**6]}))
+    assert len(str(raised.value)) < 3000
+
+
 def press_ctrl_c():
     signal.raise_signal(signal.SIGINT)
 

@@ -10,6 +10,7 @@ from gridexplore.errors import AgentError
 T = TypeVar("T")
 
 CRASHES = (Exception, SystemExit)
+_LONGEST_PART = 2000  # of a traceback, such as its message, which may quote a whole array
 _PACKAGE = str(Path(__file__).parents[2])
 
 
@@ -25,4 +26,5 @@ def guarded(call: Callable[[], T]) -> T:
 def crash_report(error: BaseException) -> AgentError:
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_PACKAGE)]
-    return AgentError("crashed\n" + "".join(report.format()).rstrip())
+    parts = (part if len(part) <= _LONGEST_PART else part[:_LONGEST_PART] + "…\n" for part in report.format())
+    return AgentError("crashed\n" + "".join(parts).rstrip())
