@@ -25,7 +25,7 @@ class RemoteRun:
     """
 
     def __init__(self, level: Level, choice: AgentChoice, episodes: int, seed: int, device: str) -> None:
-        self.level, self.episodes = level, episodes
+        self.level, self.episodes, self._label = level, episodes, choice.label
         self.progress = Progress(0, 0, int(level.world.dynamics.start[0]))  # until the worker first answers
         self.visits: Ints = np.zeros((level.world.states, level.world.actions), np.int64)
         self.regret_by_pair: Floats = np.zeros(self.visits.shape)
@@ -65,6 +65,14 @@ class RemoteRun:
 
     def _call(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """Call `function(run, ...)` in the worker."""
+        try:
+            self._await_creation()
+            value, self.progress, self._curve = self._worker.call(_call_on_run, function, arguments, options)
+        except AgentError as error:
+            raise AgentError(f"{self._label}: {error}") from None
+        return value
+
+    def _await_creation(self) -> None:
         if self._creating:
             self._creating = False
             try:
@@ -72,8 +80,6 @@ class RemoteRun:
             except (AgentError, InputError):
                 self.close()  # it has no run
                 raise
-        value, self.progress, self._curve = self._worker.call(_call_on_run, function, arguments, options)
-        return value
 
 
 # The rest runs in the worker, which has one run for its whole life.

@@ -12,7 +12,7 @@ AGENT = """import gridexplore, numpy as np
 @gridexplore.compiled
 class A:
     def __init__(self, problem, rng):
-        self.q, self.total, self.past = np.zeros(2), 0, []
+        self.q, self.total, self.past, self.rng = np.zeros(2), 0, [], rng
     def act(self, step, state):
         {act}
     def learn(self, step, state, action, reward, next_state, terminated):
@@ -89,6 +89,10 @@ def test_the_starter_learns_and_an_edit_takes_effect(cli):
         ("return 0", "self.past.append(reward)", ["line 9", "past is a list"]),
         ("return 0", "self.q = self.q + 1", ["line 9", "self.q[:] ="]),
         ("return self.totl", "pass", ["line 7", "did you mean 'total'"]),
+        ("return int(2**self.total > 9)", "pass", ["line 7", "float(base) ** exponent"]),
+        ("return int((state + 2) ** -1 > 0)", "pass", ["line 7", "float(base) ** exponent"]),
+        ("return int(1 / state**2 > 9)", "pass", ["ZeroDivisionError"]),
+        ("return self.rng.integers(2)", "pass", ["line 7", "rng.integers(0, n)"]),
         ("return 0.5", "pass", ["line 6, in act", "wrong type"]),
         ("return 2", "pass", ["illegal action: act(0, 0) returned 2", "line 6, in act"]),
         ("return 0", "self.q[state + 9] = 1", ["IndexError"]),
@@ -101,3 +105,10 @@ def test_a_fault_gets_one_short_message(write, act, learn, expected):
     message = str(raised.value)
     assert [text for text in expected if text not in message] == []
     assert message.count("\n") <= 2
+
+
+def test_a_class_with_slots_is_refused():
+    slotted = gridexplore.compiled(type("Slotted", (), {"__slots__": ("t",), "act": 0, "learn": 0}))
+    slotted.__init__ = lambda *given: None
+    with pytest.raises(AgentError, match="__slots__"):
+        gridexplore.start("two-arms", slotted)

@@ -1,6 +1,7 @@
 """What a user's plain Python agent is given, and what it cannot spoil."""
 
 import json
+import linecache
 import random
 import signal
 import subprocess
@@ -218,3 +219,11 @@ def test_a_class_from_an_installed_module_or_a_notebook_is_benched(cli, write, m
     )
     regrets = [json.loads(done.out)["results"][0]["mean_regret"], *(r.regret[0] for r in report.results)]
     assert regrets == pytest.approx([1, 1, 0])
+
+
+def test_a_worker_shows_the_line_of_a_notebooks_class():
+    source = "class A:\n def __init__(self, problem, rng):\n  1 / 0\n"
+    linecache.cache["<cell 3>"] = 0, None, source.splitlines(keepends=True), "<cell 3>"
+    exec(compile(source, "<cell 3>", "exec"), notebook := {"__name__": "__main__"})
+    (result,) = gridexplore.bench("two-arms", notebook["A"], seeds=1).results
+    assert 'File "<cell 3>", line 3, in __init__\n    1 / 0' in result.failures[0]

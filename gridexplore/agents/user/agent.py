@@ -40,7 +40,7 @@ class UserAgentConfig(AgentConfig, frozen=True, kw_only=True):
             given = dataclasses.replace(problem, observe=observer.observe)
             inner = guarded(lambda: agent_class(given, rng, **self.options))
         guarded(lambda: (inner.act, inner.learn))
-        return (CompiledUserAgent if is_compiled(inner) else UserAgent)(inner, problem, observer, generators)
+        return _wrapper_for(inner)(inner, problem, observer, generators)
 
 
 class UserAgent:
@@ -163,11 +163,6 @@ class _IllegalActionError(AgentError):
 class CompiledUserAgent(UserAgent):
     last_step = last_state = last_answer = 0  # of an illegal action
 
-    def __init__(self, inner: Any, *others: Any) -> None:
-        super().__init__(inner, *others)
-        if not hasattr(inner, "begin_episode"):
-            inner.begin_episode = _do_nothing
-
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         try:
@@ -190,6 +185,22 @@ class CompiledUserAgent(UserAgent):
         self, step: int, state: int, action: int, reward: float, next_state: int, terminated: bool
     ) -> None:
         self.inner.learn(step, state, action, reward, next_state, terminated)
+
+
+class _CompiledWithoutBeginning(CompiledUserAgent):
+    def begin_episode(self) -> None:
+        pass
+
+
+def _wrapper_for(inner: object) -> type[UserAgent]:
+    if not is_compiled(inner):
+        return UserAgent
+    if isinstance(inner, tuple) or any(vars(base).get("__slots__") for base in type(inner).__mro__):
+        name = type(inner).__name__
+        raise AgentError(
+            f"cannot be compiled: {name} must be an ordinary class, and not a tuple or have __slots__"
+        )
+    return CompiledUserAgent if hasattr(inner, "begin_episode") else _CompiledWithoutBeginning
 
 
 def _do_nothing() -> None:

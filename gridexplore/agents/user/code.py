@@ -4,7 +4,9 @@ It is trusted code, and runs with the user's rights. Nothing here runs it until 
 """
 
 import ast
+import io
 import linecache
+import marshal
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,7 +15,7 @@ from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -136,8 +138,10 @@ class ObjectCode(UserCode):
         return self.label.encode()
 
     def __reduce__(self) -> tuple[Any, ...]:
+        pickler = _Pickler(pickled := io.BytesIO())
         try:
-            return _PickledCode, (self.label, cloudpickle.dumps(self.target), list(sys.path))
+            pickler.dump(self.target)
+            return _PickledCode, (self.label, pickled.getvalue(), pickler.lines, list(sys.path))
         except Exception as error:  # an object is free to raise anything at being pickled
             raise InputError(f"{self.label}: cannot be sent to a worker process: {error}") from None
 
@@ -147,11 +151,28 @@ class _PickledCode(UserCode):
     """An `ObjectCode` as a worker gets it. Each run unpickles a copy of its own."""
 
     pickled: bytes
+    lines: dict[str, list[str]]  # of the files or notebook cells that it was written in
     import_path: list[str]  # the sender's, for the modules that the object refers to
 
     def load(self) -> Any:
         sys.path += [folder for folder in self.import_path if folder not in sys.path]
+        for file, lines in self.lines.items():
+            linecache.cache[file] = 0, None, lines, file
         return guarded(lambda: cloudpickle.loads(self.pickled))
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Keeps the code's file names and lines, so that a worker's tracebacks can show them."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.lines: dict[str, list[str]] = {}
+
+    def reducer_override(self, value: Any) -> Any:
+        if not isinstance(value, CodeType):
+            return super().reducer_override(value)
+        self.lines[value.co_filename] = linecache.getlines(value.co_filename)
+        return marshal.loads, (marshal.dumps(value),)
 
 
 def is_code_label(text: object) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 import sys
 import threading
 from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -13,9 +14,10 @@ from numba.extending import register_jitable
 
 from gridexplore.errors import AgentError
 from gridexplore.support.jit.cache import compile_cached
+from gridexplore.support.jit.checks import install_checks
 from gridexplore.support.jit.failures import compile_error, compiled_crash, numba_cause
 from gridexplore.support.jit.layouts import Layout, is_object, shape_of
-from gridexplore.support.jit.sources import Sources, is_builtin, is_in_package
+from gridexplore.support.jit.sources import Sources, is_builtin, is_copy, is_in_package
 
 Entry = Callable[..., Any]
 
@@ -27,6 +29,8 @@ _lock = threading.RLock()
 _by_shape: dict[Hashable, Entry] = {}  # only for the package's own code, which cannot change
 _by_digest: dict[str, tuple[Entry, object]] = {}
 _registered: set[FunctionType] = set()
+
+install_checks()
 
 
 def machine_code(function: Any, arguments: tuple[Any, ...]) -> Entry:
@@ -66,27 +70,29 @@ def _compile(function: FunctionType, arguments: tuple[Any, ...]) -> tuple[Entry,
     }
     while sum(layout.grow(sources) for layout in layouts.values()):
         pass
+    is_agent = any(layout.has_user_class for layout in layouts.values())
+    options = partial(_options, is_agent=is_agent)
     salt = sources.digest[:16] if sources.copies else ""
     for copy in sources.copies.values():
-        copy.__qualname__ += salt  # or two versions would have one symbol
+        copy.__qualname__ += f"#{salt}"  # or two versions would have one symbol
     signature = tuple(
-        layouts[place].numba_type(sources, _options, salt) if place in layouts else numba.typeof(argument)
+        layouts[place].numba_type(sources, options, salt) if place in layouts else numba.typeof(argument)
         for place, argument in enumerate(arguments)
     )
     digest = hashlib.sha256(f"{sources.digest} {signature}".encode()).hexdigest()
     if digest not in _by_digest:
         for helper in {*sources.builtin, *sources.copies.values()} - _registered:
-            register_jitable(**_options(helper))(helper)
+            register_jitable(**options(helper))(helper)
             _registered.add(helper)
         _by_digest[digest] = _compile_or_explain(function, signature, digest, sources), sources.opaque
-    return _by_digest[digest][0], bool(sources.copies) or any(
-        layout.has_user_class for layout in layouts.values()
-    )
+    return _by_digest[digest][0], bool(sources.copies) or is_agent
 
 
-def _options(function: Any) -> Mapping[str, Any]:
-    is_copy = function.__module__ == Sources.__module__
-    return _BUILTIN_OPTIONS if is_builtin(function) and not is_copy else _USER_OPTIONS
+def _options(function: Any, is_agent: bool) -> Mapping[str, Any]:
+    """In a user's agent, dividing by 0 raises as it does in Python. That check would slow a bonus severalfold."""
+    if is_builtin(function) and not is_copy(function):
+        return _BUILTIN_OPTIONS
+    return _USER_OPTIONS | ({"error_model": "python"} if is_agent else {})
 
 
 class _Failures(event.Listener):  # type: ignore[misc]
@@ -117,5 +123,5 @@ def _compile_or_explain(function: FunctionType, signature: Any, digest: str, sou
             if code in users:
                 line = getattr(getattr(cause, "loc", None), "line", None)
                 raise compile_error(code, line, numba_cause(cause)) from error
-        why = "it takes other arguments than it is given, or returns the wrong type"
+        why = "it returns the wrong type or nothing, or takes other arguments than it is given"
         raise compile_error(users[0], None, f"{why} ({numba_cause(failures.heard[0][1])})") from error

@@ -9,8 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from numba import types
-from numba.core import errors, ir
-from numba.core.rewrites import Rewrite, register_rewrite
+from numba.core import errors
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
@@ -114,7 +113,7 @@ def _get(context: Any, builder: Any, owner: ObjectType, value: Any, name: str) -
 
 @lower_setattr_generic(ObjectType)  # type: ignore[untyped-decorator]
 def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    """Anything but a variable has been changed in place: see `_CheckAssignments`."""
+    """Anything but a variable has been changed in place: see checks.py."""
     owner = signature.args[0]
     if name in owner.variables:
         pointer = getattr(context.make_helper(builder, owner, arguments[0]), f"field_{name}")
@@ -150,30 +149,3 @@ def _unbox(owner: ObjectType, instance: Any, c: Any) -> Any:
             c.pyapi.decref(attribute)
 
     return NativeValue(structure._getvalue(), is_error=c.pyapi.c_api_error(), cleanup=write_back)
-
-
-@register_rewrite("after-inference")
-class _CheckAssignments(Rewrite):  # type: ignore[misc]
-    """Refuses the assignments that would silently mean something else than they do in Python."""
-
-    def match(self, function: Any, block: Any, types_of: Any, call_types: Any) -> bool:
-        for statement in block.find_insts(ir.SetAttr):
-            owner, name = types_of[statement.target.name], statement.attr
-            if not isinstance(owner, ObjectType):
-                continue
-            if name in owner.variables:
-                held, given = owner.fields[name], types_of[statement.value.name]
-                if _rank(given) > _rank(held):
-                    first = "0.0" if _rank(given) > 1 else "0"
-                    cause = f"{name} starts as {held} but is given {given} here; start it like {first}"
-                    raise errors.TypingError(cause, statement.loc)
-            elif getattr(function.get_definition(statement.value), "op", "") != "inplace_binop" or (
-                not isinstance(owner.fields.get(name), types.Array)
-            ):
-                cause = f"only numbers can be replaced; fill an array in place, as in self.{name}[:] = ..."
-                raise errors.TypingError(cause, statement.loc)
-        return False
-
-
-def _rank(kind: Any) -> int:
-    return 0 if isinstance(kind, types.Boolean) else 1 if isinstance(kind, types.Integer) else 2

@@ -81,7 +81,7 @@ class Sources:
 
         def follow(name: str, value: Any) -> Any:
             if _is_global_generator(value.random if value is np and name in usage.before_random else value):
-                cause = "compiled code cannot seed NumPy's or Python's global generator; draw from `rng`"
+                cause = "compiled code cannot seed a global generator; an agent can draw from `rng`"
                 raise compile_error(code, _line_of(code, name), cause)
             self._hash.update(name.encode())
             return self._follow_module(value, usage.names, ())
@@ -127,6 +127,11 @@ class Sources:
 
 def is_library(value: Any) -> bool:
     return _package_of(value) in _LIBRARIES or isinstance(value, np.ufunc)
+
+
+def is_copy(function: Any) -> bool:
+    """Whether `Sources` made it from a user's function."""
+    return bool(function.__module__ == __name__)
 
 
 def is_in_package(value: Any) -> bool:
