@@ -17,7 +17,7 @@ def make(level, **more):
     return gymnasium.make("gridexplore.gym:gridexplore/Level-v0", level=level, **more)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::DeprecationWarning:matplotlib")  # as it is imported
 @pytest.mark.parametrize("level", builtin_files())
 def test_every_level_passes_check_env_with_both_renderings(level):
     check_env(make(level).unwrapped)
