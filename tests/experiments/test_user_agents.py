@@ -99,7 +99,7 @@ def test_a_file_keeps_its_gates_by_any_path(cli, write):
     write("course/s.toml", "\n[[gates]]\n".join([head, *gates]))
     done = cli("bench course/s.toml -l ./course/arms.toml -a course/a.py::Agent")
     assert done.status == 1
-    assert "less regret than course/rival.py::Agent" in done.err
+    assert f"less regret than {Path('course/rival.py')}::Agent" in done.err
     assert "not gated: random on any level" in done.err
 
 
