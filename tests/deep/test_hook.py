@@ -1,7 +1,9 @@
 """Users' own novelty modules."""
 
+import ctypes
 import random
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,11 @@ import gridexplore
 from gridexplore.agents.registry import choose_agent
 from gridexplore.errors import AgentError, InputError
 from gridexplore.runs.run import Run
+
+not_under_wine = pytest.mark.skipif(
+    sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"),
+    reason="under Wine, an error in PyTorch's backward pass loses its text",
+)
 
 STARTER = Path(gridexplore.__file__).parent / "starters" / "novelty.py"
 PAGE = (Path(__file__).parents[2] / "docs" / "neural-agents.md").read_text("utf-8")
@@ -196,7 +203,7 @@ SOUND = {
         ({"loss": "None"}, 7, "loss returned None"),
         ({"loss": "self.net(batch.obs) / 0"}, 7, "loss returned infinity"),
         ({"loss": "self.net(batch.obs).detach()"}, 7, "none of the module's trained weights"),
-        ({"loss": "self.net(batch.obs).exp().add_(1)"}, 7, "inplace"),
+        pytest.param({"loss": "self.net(batch.obs).exp().add_(1)"}, 7, "inplace", marks=not_under_wine),
         ({"loss": "batch.rewards"}, 8, "rewards"),
     ],
 )
